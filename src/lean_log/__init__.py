@@ -5,20 +5,18 @@ from typing import TYPE_CHECKING
 __version__ = "1.0.0"
 
 if TYPE_CHECKING:
-    from lean_log.core.check import Repair as Repair
-    from lean_log.core.entry import Entry as Entry
-    from lean_log.core.errors import EntryNotFoundError as EntryNotFoundError
-    from lean_log.core.errors import GitError as GitError
-    from lean_log.core.errors import InputError as InputError
-    from lean_log.core.errors import LeanLogError as LeanLogError
-    from lean_log.core.errors import LogFormatError as LogFormatError
-    from lean_log.core.errors import StorageError as StorageError
-    from lean_log.core.filters import Filter as Filter
-    from lean_log.core.merge import Changes as Changes
-    from lean_log.core.problems import Problem as Problem
-    from lean_log.core.stats import Stats as Stats
     from lean_log.log import Log as Log
     from lean_log.log import open_log as open_log
+    from lean_log.model.entry import Entry as Entry
+    from lean_log.model.errors import EntryNotFoundError as EntryNotFoundError
+    from lean_log.model.errors import GitError as GitError
+    from lean_log.model.errors import InputError as InputError
+    from lean_log.model.errors import LeanLogError as LeanLogError
+    from lean_log.model.errors import LogFormatError as LogFormatError
+    from lean_log.model.errors import StorageError as StorageError
+    from lean_log.model.filters import Filter as Filter
+    from lean_log.model.problems import Problem as Problem
+    from lean_log.model.stats import Stats as Stats
     from lean_log.recall.context import Context as Context
     from lean_log.recall.context import Recalled as Recalled
     from lean_log.recall.graph import Edge as Edge
@@ -26,39 +24,41 @@ if TYPE_CHECKING:
     from lean_log.recall.graph import Node as Node
     from lean_log.recall.graph import Step as Step
     from lean_log.recall.graph import Walk as Walk
+    from lean_log.record.sync import Synced as Synced
     from lean_log.runs.adapters import Adapter as Adapter
     from lean_log.runs.adapters import register_adapter as register_adapter
     from lean_log.runs.logger import CompactLogger as CompactLogger
     from lean_log.runs.model import Failure as Failure
     from lean_log.runs.model import Run as Run
-    from lean_log.vcs.sync import Synced as Synced
+    from lean_log.store.check import Repair as Repair
+    from lean_log.store.merge import Changes as Changes
 
 # Loaded on first use: the command line imports this package on every run.
 _HOMES = {
     "Adapter": "runs.adapters",
-    "Changes": "core.merge",
+    "Changes": "store.merge",
     "CompactLogger": "runs.logger",
     "Context": "recall.context",
     "Edge": "recall.graph",
-    "Entry": "core.entry",
-    "EntryNotFoundError": "core.errors",
+    "Entry": "model.entry",
+    "EntryNotFoundError": "model.errors",
     "Failure": "runs.model",
-    "Filter": "core.filters",
-    "GitError": "core.errors",
+    "Filter": "model.filters",
+    "GitError": "model.errors",
     "Graph": "recall.graph",
-    "InputError": "core.errors",
-    "LeanLogError": "core.errors",
+    "InputError": "model.errors",
+    "LeanLogError": "model.errors",
     "Log": "log",
-    "LogFormatError": "core.errors",
+    "LogFormatError": "model.errors",
     "Node": "recall.graph",
-    "Problem": "core.problems",
+    "Problem": "model.problems",
     "Recalled": "recall.context",
-    "Repair": "core.check",
+    "Repair": "store.check",
     "Run": "runs.model",
-    "Stats": "core.stats",
+    "Stats": "model.stats",
     "Step": "recall.graph",
-    "StorageError": "core.errors",
-    "Synced": "vcs.sync",
+    "StorageError": "model.errors",
+    "Synced": "record.sync",
     "Walk": "recall.graph",
     "open_log": "log",
     "register_adapter": "runs.adapters",

@@ -12,23 +12,23 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from lean_log.core.entry import Entry
-from lean_log.core.errors import GitError, InputError
-from lean_log.core.places import find_log, log_of_main_work_tree, repository_root
-from lean_log.core.problems import Problem, ignore, no_progress
-from lean_log.core.snapshot import Snapshot
+from lean_log.model.entry import Entry
+from lean_log.model.errors import GitError, InputError
+from lean_log.model.problems import Problem, ignore, no_progress
+from lean_log.store.places import find_log, log_of_main_work_tree, repository_root
+from lean_log.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from lean_log.core.check import Repair
-    from lean_log.core.fields import FieldValue
-    from lean_log.core.filters import Filter
-    from lean_log.core.merge import Changes
-    from lean_log.core.stats import Stats
+    from lean_log.index.entries import Index
+    from lean_log.model.filters import Filter
+    from lean_log.model.stats import Stats
     from lean_log.recall.context import Context
     from lean_log.recall.graph import Graph, Walk
-    from lean_log.recall.index import Index
-    from lean_log.vcs.record import Draft
-    from lean_log.vcs.sync import Synced
+    from lean_log.record.entries import Draft
+    from lean_log.record.fields import FieldValue
+    from lean_log.record.sync import Synced
+    from lean_log.store.check import Repair
+    from lean_log.store.merge import Changes
 
 Answer = TypeVar("Answer")
 StrPath = str | os.PathLike[str]
@@ -82,7 +82,7 @@ class Log:
         with self._read() as log:
             if log.size < _QUICK_TO_SCAN_BYTES or entry in ("last", "0", 0):
                 return log.get(entry)
-            from lean_log.recall.cache import with_existing_index
+            from lean_log.index.cache import with_existing_index
 
             return with_existing_index(
                 log, lambda index: index.get(entry), self._progress, otherwise=lambda: log.get(entry)
@@ -90,12 +90,12 @@ class Log:
 
     def diff(self, entry: Entry) -> bytes | None:
         """The patch recorded with `entry`, if any."""
-        from lean_log.core.diffs import DiffFolder
+        from lean_log.store.diffs import DiffFolder
 
         return DiffFolder(self.path).read(entry.id)
 
     def stats(self, where: Filter | None = None) -> Stats:
-        from lean_log.core.stats import summarise
+        from lean_log.model.stats import summarise
 
         return summarise(self.filter(where))
 
@@ -179,7 +179,7 @@ class Log:
         **fields: FieldValue,
     ) -> Entry:
         """Append an entry with its commit and diff. Fields are named like `Entry`'s attributes."""
-        from lean_log.vcs.record import draft
+        from lean_log.record.entries import draft
 
         new = draft({"name": name, "problem": problem, **fields}, may_import=False)
         return self._add([new], diff, diff_base, redact)[0]
@@ -193,7 +193,7 @@ class Log:
         redact: bool = True,
     ) -> list[Entry]:
         """Append all records or none. One with its own id and time is imported as it is."""
-        from lean_log.vcs.record import draft
+        from lean_log.record.entries import draft
 
         drafts = []
         for number, record in enumerate(records, 1):
@@ -205,17 +205,17 @@ class Log:
 
     def update(self, entry: str | int, *, redact: bool = True, **fields: FieldValue) -> Entry:
         """Change the fields given and set `updated-at`. An empty string clears a field."""
-        from lean_log.vcs.record import update_entry
+        from lean_log.record.entries import update_entry
 
         with self._edit(must_exist=True) as log:
             return update_entry(log, entry, fields, self._note, mask=redact)
 
     def remove(self, entry: str | int) -> Entry:
         """Remove an entry and its diff."""
-        from lean_log.core.diffs import DiffFolder
-        from lean_log.core.writer import rewrite
+        from lean_log.record.sync_base import SyncMemory
+        from lean_log.store.diffs import DiffFolder
+        from lean_log.store.writer import rewrite
         from lean_log.vcs.git import Git
-        from lean_log.vcs.sync_base import SyncMemory
 
         with self._edit(must_exist=True) as log:
             removed = log.get_to_change(entry)
@@ -228,7 +228,7 @@ class Log:
 
     def create(self) -> bool:
         """Write the header if the log does not exist. Returns whether it did that."""
-        from lean_log.core.writer import write_standard
+        from lean_log.store.writer import write_standard
 
         with self._edit() as log:
             is_new = not self.path.exists()
@@ -237,32 +237,32 @@ class Log:
         return is_new
 
     def check(self) -> list[Problem]:
-        from lean_log.core.check import check
+        from lean_log.store.check import check
 
         return check(self.path)
 
     def fix(self, encoding: str | None = None) -> Repair:
         """Rewrite the log in the standard format, after a backup."""
-        from lean_log.core.check import fix
+        from lean_log.store.check import fix
 
         return fix(self.path, encoding)
 
     def merge(self, *others: StrPath) -> Changes:
         """Fold other logs and their diffs into this one, by id."""
-        from lean_log.core.merge import merge_logs
+        from lean_log.store.merge import merge_logs
 
         return merge_logs(self.path, [Path(other) for other in others], self._reporter())
 
     def sync(self, remote: str | None = None) -> Synced:
         """Exchange entries and diffs with a git remote."""
-        from lean_log.vcs.sync import Sync
+        from lean_log.record.sync import Sync
 
         if self.repository is None:
             raise GitError("sync needs a git repository", "run it inside one")
         return Sync(self.repository, self.path, remote, self._note).run()
 
     def _add(self, drafts: list[Draft], diff: bool, diff_base: str | None, redact: bool) -> list[Entry]:
-        from lean_log.vcs.record import AddOptions, add_entries
+        from lean_log.record.entries import AddOptions, add_entries
 
         with self._edit() as log:
             return add_entries(log, drafts, AddOptions(self.repository, diff, diff_base, redact), self._note)
@@ -272,8 +272,8 @@ class Log:
 
     @contextmanager
     def _edit(self, *, must_exist: bool = False) -> Iterator[Snapshot]:
-        from lean_log.core.snapshot import no_entries
-        from lean_log.core.writer import editing
+        from lean_log.store.snapshot import no_entries
+        from lean_log.store.writer import editing
 
         if must_exist and not self.path.exists():
             raise no_entries()
@@ -297,7 +297,7 @@ class Log:
 
 def ask_index(log: Log, ask: Callable[[Index], Answer]) -> Answer:
     """For the front ends, and no part of the public API. `ask` may run twice, and must not keep the index."""
-    from lean_log.recall.cache import with_index
+    from lean_log.index.cache import with_index
 
     with log._read() as snapshot:
         return with_index(snapshot, ask, log._progress)

@@ -12,8 +12,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 from pathlib import Path
 
-from lean_log.core.schema import COLUMNS
-from lean_log.core.times import format_time
+from lean_log.model.schema import COLUMNS
+from lean_log.model.times import format_time
 from lean_log.recall import tokens
 
 COMMON = """

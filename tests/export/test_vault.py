@@ -10,9 +10,9 @@ from markdown_it import MarkdownIt
 from support import shared
 
 from lean_log import open_log
-from lean_log.core.entry import entry_from
-from lean_log.core.schema import one_line
-from lean_log.render.export_vault import slug
+from lean_log.export.vault import slug
+from lean_log.model.entry import entry_from
+from lean_log.model.schema import one_line
 from lean_log.render.markdown import note_text
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -12,7 +12,7 @@ import time
 import pytest
 from support import COMMAND
 
-from lean_log.runs.runners import plan
+from lean_log.runs.formats.commands import plan
 
 PYTEST = [sys.executable, "-m", "pytest"]
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

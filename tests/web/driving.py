@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 from support import COMMAND, ROOT
 
-from lean_log.core.schema import COLUMNS
+from lean_log.model.schema import COLUMNS
 
 EXAMPLE = ROOT / "logs/example.csv"
 CHROMIUM = shutil.which("chromium")

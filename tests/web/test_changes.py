@@ -58,7 +58,7 @@ def test_a_large_log_shows_its_last_rows_until_it_is_indexed(serve, page, folder
     script = f"""
 import pathlib, time
 from lean_log.cli.main import viewer
-from lean_log.recall import build
+from lean_log.index import build
 insert_rows = build.insert_rows
 def held_back(*arguments):
     while not pathlib.Path({str(folder.root / "go")!r}).exists():

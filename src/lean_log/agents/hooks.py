@@ -9,9 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from lean_log.core.errors import InputError
-from lean_log.core.places import cache_folder
 from lean_log.log import Log, open_log
+from lean_log.model.errors import InputError
+from lean_log.store.places import cache_folder
 
 # Claude Code keeps 10,000 characters of a hook's output.
 _MOST_CHARACTERS = 9_500
@@ -83,8 +83,8 @@ def _context(log: Log) -> str:
 def _reminder(log: Log, session: _Session, named_log: str | None) -> str:
     if log.repository is None:
         return ""
-    from lean_log.core.snapshot import Snapshot
-    from lean_log.vcs.unlogged import unlogged_files
+    from lean_log.record.unlogged import unlogged_files
+    from lean_log.store.snapshot import Snapshot
 
     with Snapshot(log.path) as snapshot:
         last = snapshot.last()

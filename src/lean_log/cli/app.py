@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 from typer.main import get_command
 
-from lean_log.core.errors import InputError
+from lean_log.model.errors import InputError
 
 # Command name: "module.function" under lean_log.cli, in the order that help shows.
 COMMANDS = {

@@ -18,9 +18,9 @@ from lean_log.cli.options import (
     words,
 )
 from lean_log.cli.output import note, write
-from lean_log.core.errors import InputError
-from lean_log.core.filters import Filter
-from lean_log.core.places import shown_path
+from lean_log.model.errors import InputError
+from lean_log.model.filters import Filter
+from lean_log.store.places import shown_path
 
 _FORMATS = {
     "jsonl": "jsonl",
@@ -67,7 +67,7 @@ def export(
 
     jsonl (or json-lines) is an object a line, md (or markdown, obsidian) a note an entry, and html one page.
     """
-    from lean_log.render import export as files
+    from lean_log.export import files
 
     log_first = sorted(given or [], key=lambda word: not word.strip().lower().endswith(".csv"))
     log, rest = log_and_words(log_first, log_path)
@@ -88,7 +88,7 @@ def export(
         note(f"{shown_path(log.path)} does not exist")
 
     if form == "md":
-        from lean_log.render.export_vault import export_vault
+        from lean_log.export.vault import export_vault
 
         if target is None:
             raise InputError("md needs a folder", "give one: l-log export md --vault PATH")
@@ -97,7 +97,7 @@ def export(
         if target:
             files.check_output(log, target)
         if form == "html":
-            from lean_log.web.export import export_html
+            from lean_log.export.html import export_html
 
             if out is None:
                 raise InputError("html needs a file", "give one: l-log export html --out FILE")

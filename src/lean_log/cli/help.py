@@ -7,7 +7,7 @@ import typer
 from lean_log.cli.app import ALIASES, COMMANDS, HIDDEN, build_command
 from lean_log.cli.options import Human
 from lean_log.cli.output import console, write
-from lean_log.core.errors import InputError
+from lean_log.model.errors import InputError
 from lean_log.render.machine import csv_line
 
 _SHARED = ("--log", "--human", "--json")

@@ -9,8 +9,8 @@ import typer
 
 from lean_log.cli.options import LogOption, Words, log_and_words, words
 from lean_log.cli.output import note, write
-from lean_log.core.errors import InputError
-from lean_log.core.places import shown_path
+from lean_log.model.errors import InputError
+from lean_log.store.places import shown_path
 
 _AGENTS = "claude, cursor, windsurf, opencode, codex, gemini, antigravity, copilot or all."
 _DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}

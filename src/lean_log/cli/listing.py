@@ -8,10 +8,10 @@ import typer
 
 from lean_log.cli.options import style_options
 from lean_log.cli.output import Style, console, note, write
-from lean_log.core.entry import Entry
-from lean_log.core.errors import InputError
-from lean_log.core.schema import COLUMNS, POSITION, column_named, split_list
 from lean_log.log import Log
+from lean_log.model.entry import Entry
+from lean_log.model.errors import InputError
+from lean_log.model.schema import COLUMNS, POSITION, column_named, split_list
 from lean_log.render.machine import NO_ENTRIES, entries_csv, entries_json
 
 

@@ -33,7 +33,7 @@ def _run(arguments: Sequence[str]) -> int:
 
     from lean_log.cli.app import root_command
     from lean_log.cli.output import write_stderr
-    from lean_log.core.errors import LeanLogError
+    from lean_log.model.errors import LeanLogError
 
     try:
         code = root_command().main(list(map(_as_utf8, arguments)), prog_name="l-log", standalone_mode=False)

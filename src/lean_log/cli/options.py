@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from lean_log.cli.output import IndexProgress, Style, note
-from lean_log.core.errors import InputError
 from lean_log.log import Log, open_log
+from lean_log.model.errors import InputError
 
 if TYPE_CHECKING:
-    from lean_log.core.filters import Filter
+    from lean_log.model.filters import Filter
 
 Command = Callable[..., None]
 LogOption = Annotated[str | None, typer.Option("--log", metavar="PATH", help="The log to use.")]
@@ -101,6 +101,6 @@ def filter_options(
     file: Annotated[Words, typer.Option(metavar="PATH", help="A file, folder or glob.")] = None,
     agent: Agents = None,
 ) -> "Filter":
-    from lean_log.core.filters import Filter
+    from lean_log.model.filters import Filter
 
     return Filter(tags=tag or (), files=file or (), agents=agent or (), since=since, until=until)

@@ -16,8 +16,8 @@ from lean_log.cli.options import (
     words,
 )
 from lean_log.cli.output import Style, console, note, show_table, write
-from lean_log.core.errors import InputError
-from lean_log.core.filters import Filter
+from lean_log.model.errors import InputError
+from lean_log.model.filters import Filter
 from lean_log.render.machine import json_line
 
 
@@ -102,7 +102,7 @@ def diff(
     log_path: LogOption = None,
 ) -> None:
     """Show an entry's diff."""
-    from lean_log.core.patch import split_patch
+    from lean_log.model.patch import split_patch
 
     log, named = log_and_words(given, log_path, most=1)
     entry = log.get(named[0] if named else "last")

@@ -17,9 +17,9 @@ from lean_log.cli.options import (
     words,
 )
 from lean_log.cli.output import Style, console, note, show_table, write
-from lean_log.core.errors import InputError
-from lean_log.core.filters import Filter
-from lean_log.core.places import path_and_line
+from lean_log.model.errors import InputError
+from lean_log.model.filters import Filter
+from lean_log.store.places import path_and_line
 
 
 @with_options(listing=listing_options, where=filter_options)

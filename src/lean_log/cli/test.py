@@ -9,9 +9,9 @@ import typer
 
 from lean_log.cli.options import Human, LogOption, Words, valued_option
 from lean_log.cli.output import console, note, write
-from lean_log.core.errors import InputError
-from lean_log.core.places import repository_root
 from lean_log.log import open_log
+from lean_log.model.errors import InputError
+from lean_log.store.places import repository_root
 
 if TYPE_CHECKING:
     from lean_log.runs.model import Run

@@ -7,10 +7,10 @@ import typer
 
 from lean_log.cli.options import LogOption, Words, log_and_words, style_options, with_options, words
 from lean_log.cli.output import Style, note, show_table, write
-from lean_log.core.errors import InputError
-from lean_log.core.merge import Changes
-from lean_log.core.places import CHAT_LOG, find_log, shown_path
 from lean_log.log import open_log
+from lean_log.model.errors import InputError
+from lean_log.store.merge import Changes
+from lean_log.store.places import CHAT_LOG, find_log, shown_path
 
 
 @with_options(style=style_options)

@@ -25,7 +25,7 @@ def web(
     import webbrowser
     from contextlib import closing
 
-    from lean_log.core.places import shown_path
+    from lean_log.store.places import shown_path
     from lean_log.web.server import listen, serve
     from lean_log.web.sources import LogOnDisk
 

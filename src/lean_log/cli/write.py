@@ -9,11 +9,11 @@ import typer
 
 from lean_log.cli.options import LogOption, Words, log_and_words, valued_option, with_options, words
 from lean_log.cli.output import note, write
-from lean_log.core.diffs import DiffFolder
-from lean_log.core.errors import InputError
-from lean_log.core.places import shown_path
-from lean_log.core.problems import excerpt
-from lean_log.core.schema import LIST_COLUMNS, MAX_LOG_BYTES, column_named
+from lean_log.model.errors import InputError
+from lean_log.model.problems import excerpt
+from lean_log.model.schema import LIST_COLUMNS, MAX_LOG_BYTES, column_named
+from lean_log.store.diffs import DiffFolder
+from lean_log.store.places import shown_path
 
 Fields = dict[str, Any]
 Redact = Annotated[bool, typer.Option("--redact/--no-redact", help="Mask secrets.")]

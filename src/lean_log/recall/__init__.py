@@ -1,1 +1,1 @@
-"""Finding what matters: the index, ranking, token budgets, the cause graph and file history."""
+"""Finding what matters: ranking, `context`, `why` and the graph."""

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from lean_log.core.filters import Filter
-from lean_log.core.times import format_time, parse_time
+from lean_log.index.entries import IN_LIST, Index
+from lean_log.model.filters import Filter
+from lean_log.model.times import format_time, parse_time
 from lean_log.recall.graph import Edge, related
-from lean_log.recall.index import IN_LIST, Index
 from lean_log.recall.search import search
 
 Order = Literal["best", "newest", "oldest"]

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lean_log.core.entry import Entry
+from lean_log.index.entries import Index
+from lean_log.model.entry import Entry
 from lean_log.recall.browse import solved_by
 from lean_log.recall.graph import related
-from lean_log.recall.index import Index
 from lean_log.recall.search import closest, search
 
 _LEADERS = 3

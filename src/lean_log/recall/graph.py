@@ -4,8 +4,8 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from lean_log.core.schema import SHORT_ID_LENGTH
-from lean_log.recall.index import OPAQUE_ID, Index
+from lean_log.index.entries import OPAQUE_ID, Index
+from lean_log.model.schema import SHORT_ID_LENGTH
 
 Direction = Literal["cause", "effect"]
 BOTH: tuple[Direction, ...] = ("cause", "effect")

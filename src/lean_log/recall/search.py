@@ -8,10 +8,10 @@ from itertools import chain, islice, pairwise
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from lean_log.core.filters import exact_text, fold
+from lean_log.index.entries import IN_LIST, Index
+from lean_log.index.words import character_pairs, query_words
+from lean_log.model.filters import exact_text, fold
 from lean_log.recall.english import STOP_WORDS, synonyms
-from lean_log.recall.index import IN_LIST, Index
-from lean_log.recall.words import character_pairs, query_words
 
 CLOSEST = 10
 # For name, tags, problem, the other fields, and the parts of identifiers.

@@ -7,13 +7,13 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
-from lean_log.core.diffs import DiffFolder
-from lean_log.core.errors import InputError, storage_errors
-from lean_log.core.filters import Filter
-from lean_log.core.patch import FilePatch, PatchLine, split_patch
-from lean_log.recall.index import Index
+from lean_log.index.entries import Index
+from lean_log.model.errors import InputError, storage_errors
+from lean_log.model.filters import Filter
+from lean_log.model.patch import FilePatch, PatchLine, split_patch
+from lean_log.record.secrets import redact
+from lean_log.store.diffs import DiffFolder
 from lean_log.vcs.history import renames
-from lean_log.vcs.redact import redact
 
 _CONTEXT_LINES = 4
 # A line with this many letters and digits is unlikely to be written twice by chance.

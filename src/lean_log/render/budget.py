@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from lean_log.core.entry import Entry
 from lean_log.log import Log
+from lean_log.model.entry import Entry
 from lean_log.recall.context import Recalled
 from lean_log.recall.tokens import estimate_tokens
 from lean_log.render.machine import NO_ENTRIES, json_line, table_csv

@@ -8,7 +8,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from lean_log.core.stats import Stats
+from lean_log.model.stats import Stats
 from lean_log.render.human import text
 
 _TITLES = {"tag": "Tags", "tech": "Tech stack", "model": "Models", "agent": "Agents", "file": "Files"}

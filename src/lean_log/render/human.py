@@ -12,9 +12,9 @@ from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
 
-from lean_log.core.entry import Entry
-from lean_log.core.patch import split_patch
-from lean_log.core.schema import LIST_COLUMNS, SHORT_ID_LENGTH, TIME_COLUMNS, split_list
+from lean_log.model.entry import Entry
+from lean_log.model.patch import split_patch
+from lean_log.model.schema import LIST_COLUMNS, SHORT_ID_LENGTH, TIME_COLUMNS, split_list
 from lean_log.render.text import local_time, plain, segments
 
 _ROWS_PER_TABLE = 500

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from lean_log.core.entry import Entry
-from lean_log.core.schema import COLUMNS, FORMULA_STARTS, csv_cell, one_line
+from lean_log.model.entry import Entry
+from lean_log.model.schema import COLUMNS, FORMULA_STARTS, csv_cell, one_line
 
 NO_ENTRIES = "No log entries found.\n"
 _BATCH = 512

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from lean_log.core.entry import Entry
+from lean_log.model.entry import Entry
 from lean_log.render.text import plain, segments
 
 _PROPERTIES = ("created-at", "updated-at", "model", "created-by-agent", "last-commit-short-sha")

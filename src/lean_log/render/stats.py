@@ -1,6 +1,6 @@
 """Statistics as a table."""
 
-from lean_log.core.stats import Stats
+from lean_log.model.stats import Stats
 
 STATS_HEADER = ("group", "name", "value")
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from lean_log.core.entry import Entry
-from lean_log.core.schema import with_breaks
+from lean_log.model.entry import Entry
+from lean_log.model.schema import with_breaks
 
 _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _COLOUR_CODE = r"\x1b\[[0-9;]*m"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TypeVar
 
-from lean_log.core.errors import InputError
+from lean_log.model.errors import InputError
 from lean_log.runs.model import Run
 
 ENTRY_POINT_GROUP = "lean_log.adapters"

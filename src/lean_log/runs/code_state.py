@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from lean_log.core.errors import GitError
+from lean_log.model.errors import GitError
 from lean_log.vcs.git import Git
 
 # What running tests leaves behind, where no .gitignore hides it.

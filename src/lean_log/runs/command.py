@@ -11,11 +11,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from lean_log.core.errors import InputError
+from lean_log.model.errors import InputError
+from lean_log.runs.formats.commands import Plan, plan
 from lean_log.runs.lines import last_lines, split_lines
 from lean_log.runs.model import CUT_OFF, NO_TESTS, UNRECOGNISED, WHOLE_RUN, Run, run_error
 from lean_log.runs.reading import LARGEST_OUTPUT, combined, read_path, too_large
-from lean_log.runs.runners import Plan, plan
 
 _TAIL_BYTES = 20_000
 _PYTEST_NO_TESTS = 5

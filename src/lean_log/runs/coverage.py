@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from lean_log.core.errors import InputError, storage_errors
+from lean_log.model.errors import InputError, storage_errors
 from lean_log.runs.project import Project, is_library
 from lean_log.runs.reading import LARGEST_OUTPUT
 from lean_log.runs.report import Report

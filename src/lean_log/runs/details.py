@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from lean_log.core.errors import GitError, LeanLogError
+from lean_log.model.errors import GitError, LeanLogError
+from lean_log.record.secrets import redact
 from lean_log.runs.causes import analysis
 from lean_log.runs.findings import Finding, is_test_file
 from lean_log.runs.lines import clipped
@@ -15,7 +16,6 @@ from lean_log.runs.model import Frame
 from lean_log.runs.project import Project
 from lean_log.runs.report import Report
 from lean_log.vcs.git import Git
-from lean_log.vcs.redact import redact
 
 _LINES_AROUND = 2
 _MOST_BLAMED = 50

@@ -7,15 +7,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from lean_log.core.durable import replace_file
-from lean_log.core.errors import storage_errors
+from lean_log.model.errors import storage_errors
+from lean_log.record.secrets import redact
 from lean_log.runs.findings import Finding
 from lean_log.runs.lines import clipped
 from lean_log.runs.model import is_assertion
 from lean_log.runs.report import Report
 from lean_log.runs.values.differences import one_line
 from lean_log.runs.values.model import sides_of
-from lean_log.vcs.redact import redact
+from lean_log.store.durable import replace_file
 
 Document = dict[str, Any]
 COMPACT_FILE = "debug-compact.json"

@@ -5,13 +5,13 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from lean_log.record.secrets import redact
 from lean_log.runs.lines import clipped, uncoloured
 from lean_log.runs.model import Failure, Frame
 from lean_log.runs.project import Project, is_library
 from lean_log.runs.values.differences import SHORT_VALUE, Difference, one_line
 from lean_log.runs.values.model import Values
 from lean_log.runs.values.wordings import read_values
-from lean_log.vcs.redact import redact
 
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:test_[^/]*|conftest\.py|tests?\.\w+|[^/]*(?:[._](?:test|spec)|Tests?)\.\w+)$"

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from lean_log.core.errors import InputError
-from lean_log.core.places import repository_root
+from lean_log.model.errors import InputError
 from lean_log.recall.tokens import estimate_tokens
 from lean_log.runs.documents import (
     COMPACT_FILE,
@@ -21,6 +20,7 @@ from lean_log.runs.documents import (
 )
 from lean_log.runs.model import Failure, Frame, Run
 from lean_log.runs.report import build_report
+from lean_log.store.places import repository_root
 
 _NOT_GIVEN = object()
 

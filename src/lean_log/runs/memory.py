@@ -8,15 +8,15 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lean_log.core.errors import InputError, LeanLogError
-from lean_log.core.places import cache_folder, path_key
-from lean_log.core.schema import SHORT_ID_LENGTH
+from lean_log.model.errors import InputError, LeanLogError
+from lean_log.model.schema import SHORT_ID_LENGTH
 from lean_log.recall.english import STOP_WORDS
 from lean_log.runs.lines import clipped, plural
 from lean_log.runs.model import CUT_OFF, NO_TESTS, UNRECOGNISED, is_assertion
+from lean_log.store.places import cache_folder, path_key
 
 if TYPE_CHECKING:
-    from lean_log.core.entry import Entry
+    from lean_log.model.entry import Entry
     from lean_log.runs.causes import Cause
     from lean_log.runs.report import Report, Search
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from lean_log.record.secrets import is_secret_file, redact
 from lean_log.runs.model import Failure, Run
-from lean_log.vcs.redact import is_secret_file, redact
 
 _LIBRARY = re.compile(
     r"(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|_pytest|gems|\.cargo|\.rustup|pkg/mod)/"

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from lean_log.core.errors import InputError, storage_errors
+from lean_log.model.errors import InputError, storage_errors
 from lean_log.runs.adapters import Adapter, all_adapters
 from lean_log.runs.lines import last_lines, uncoloured
 from lean_log.runs.model import UNRECOGNISED, Failure, Run, merged, run_error

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lean_log.core.entry import Entry
-from lean_log.core.errors import InputError
+from lean_log.model.entry import Entry
+from lean_log.model.errors import InputError
 from lean_log.runs.causes import Cause, group_by_cause
 from lean_log.runs.findings import Finding, finding_of
 from lean_log.runs.lines import plural

@@ -1,1 +1,1 @@
-"""Everything that needs git. Only `git.py` imports GitPython."""
+"""Running git. Nothing here knows what an entry is."""

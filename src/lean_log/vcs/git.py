@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from lean_log.core.errors import GitError
+from lean_log.model.errors import GitError
 
 _SETTINGS = (
     "core.quotePath=false",

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from lean_log.core.errors import GitError
+from lean_log.model.errors import GitError
 from lean_log.vcs.git import Git
 
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from lean_log.record.checkpoints import state_folder
 from lean_log.vcs.git import Git
-from lean_log.vcs.state import state_folder
 
 # Storing a larger file would make every `add` slow.
 _LARGEST_FILE = 16 * 2**20

@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 from starlette.datastructures import QueryParams
 
-from lean_log.core.entry import Entry
-from lean_log.core.errors import InputError
-from lean_log.core.filters import Filter, fold
+from lean_log.index.entries import Index
+from lean_log.model.entry import Entry
+from lean_log.model.errors import InputError
+from lean_log.model.filters import Filter, fold
 from lean_log.recall import browse
-from lean_log.recall.index import Index
+from lean_log.render.page.diffs import diff_json
+from lean_log.render.page.shapes import Json, card, headline, whole
 from lean_log.web import overview as counts
-from lean_log.web.diffs import diff_json
-from lean_log.web.shapes import Json, card, headline, whole
 from lean_log.web.sources import Source
 
 _MOST_A_PAGE = 1000

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
-from lean_log.core.entry import Entry
-from lean_log.core.filters import fold
+from lean_log.index.entries import IN_LIST, Index
+from lean_log.model.entry import Entry
+from lean_log.model.filters import fold
 from lean_log.recall.browse import Moment, Selection, selected
-from lean_log.recall.index import IN_LIST, Index
-from lean_log.web.shapes import Json, headline
+from lean_log.render.page.shapes import Json, headline
 
 TOP = 8
 

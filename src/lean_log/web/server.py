@@ -19,11 +19,11 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from lean_log.core.errors import EntryNotFoundError, InputError, LeanLogError
-from lean_log.recall.index import Index
+from lean_log.index.entries import Index
+from lean_log.model.errors import EntryNotFoundError, InputError, LeanLogError
+from lean_log.render.page.document import build_page
+from lean_log.render.page.shapes import Json
 from lean_log.web.api import ANSWERS
-from lean_log.web.page import build_page
-from lean_log.web.shapes import Json
 from lean_log.web.sources import DroppedLog, LogOnDisk, Source
 
 HOST = "127.0.0.1"

@@ -7,14 +7,14 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Protocol
 
-from lean_log.core.diffs import DiffFolder
-from lean_log.core.entry import Entry, time_key
-from lean_log.core.errors import LeanLogError
-from lean_log.core.snapshot import Snapshot
+from lean_log.index.cache import memory_index
+from lean_log.index.entries import Index
 from lean_log.log import ask_index, open_log
-from lean_log.recall.cache import memory_index
-from lean_log.recall.index import Index
-from lean_log.web.shapes import Json, unlinked_card
+from lean_log.model.entry import Entry, time_key
+from lean_log.model.errors import LeanLogError
+from lean_log.render.page.shapes import Json, unlinked_card
+from lean_log.store.diffs import DiffFolder
+from lean_log.store.snapshot import Snapshot
 
 _NOTES_KEPT = 5
 _PREVIEWED = 30

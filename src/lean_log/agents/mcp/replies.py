@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from lean_log.core.entry import Entry
-from lean_log.core.places import repository_root
-from lean_log.core.schema import COLUMNS
 from lean_log.log import open_log
+from lean_log.model.entry import Entry
+from lean_log.model.schema import COLUMNS
 from lean_log.recall.tokens import estimate_tokens
 from lean_log.render.budget import MOST_CHARACTERS_A_TOKEN, cut_at, is_within, most_that_fit
 from lean_log.render.machine import NO_ENTRIES, entries_csv
+from lean_log.store.places import repository_root
 
 CUT = "# cut at …; raise budget\n"
 _LONGEST_NOTE = 300

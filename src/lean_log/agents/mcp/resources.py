@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from lean_log.agents.mcp.replies import Request, every_row, first_rows
-from lean_log.core.entry import Entry, time_key
+from lean_log.index.entries import Index
 from lean_log.log import ask_index
-from lean_log.recall.index import Index
+from lean_log.model.entry import Entry, time_key
 from lean_log.render.budget import is_within, most_that_fit
 from lean_log.render.machine import json_line
 from lean_log.render.text import local_time

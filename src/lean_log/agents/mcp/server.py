@@ -21,7 +21,7 @@ from lean_log.agents.mcp.replies import Request
 from lean_log.agents.mcp.resources import PROMPTS, RESOURCES, Offer
 from lean_log.agents.mcp.tools import TOOLS, call_tool
 from lean_log.agents.setup.catalog import SERVER_NAME, WORKSPACE_VARIABLE
-from lean_log.core.errors import LeanLogError
+from lean_log.model.errors import LeanLogError
 
 _LONGEST_ERROR = 600
 _READS = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)

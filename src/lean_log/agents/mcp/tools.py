@@ -6,15 +6,15 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from lean_log.agents.mcp.replies import CUT, Request, every_row, first_lines, first_rows
-from lean_log.core.errors import InputError
-from lean_log.core.fields import clean_fields
-from lean_log.core.filters import fold
-from lean_log.core.places import path_and_line
 from lean_log.log import ask_index
+from lean_log.model.errors import InputError
+from lean_log.model.filters import fold
 from lean_log.recall.tokens import estimate_tokens
+from lean_log.record.fields import clean_fields
 from lean_log.render.budget import DEFAULT_BUDGET, context_text
 from lean_log.render.graph import STEP_HEADER, step_rows
 from lean_log.render.machine import table_csv
+from lean_log.store.places import path_and_line
 
 LIST_BUDGET = 2000
 DETAIL_BUDGET = 4000

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from lean_log.agents.setup.edit import Edit
 from lean_log.agents.setup.keys import JsonKey, TomlTable
-from lean_log.core.errors import InputError
-from lean_log.core.schema import split_list
+from lean_log.model.errors import InputError
+from lean_log.model.schema import split_list
 
 SERVER_NAME = "l-log"
 WORKSPACE_VARIABLE = "${workspaceFolder}"

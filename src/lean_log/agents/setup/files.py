@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from lean_log.agents.setup.edit import CannotEdit, Edit
-from lean_log.core.durable import replace_file
+from lean_log.store.durable import replace_file
 
 _LARGEST_FILE = 2**22
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lean_log.agents.setup import texts
+from lean_log.agents.setup.attributes import union_rule
 from lean_log.agents.setup.blocks import Attribute, Block, block_in
 from lean_log.agents.setup.catalog import (
     AGENTS,
@@ -24,11 +25,10 @@ from lean_log.agents.setup.catalog import (
 from lean_log.agents.setup.edit import CannotEdit
 from lean_log.agents.setup.files import Change, Outcome, apply, text_of
 from lean_log.agents.setup.keys import ClaudeHooks
-from lean_log.core.errors import LogFormatError
-from lean_log.core.places import CHAT_LOG, LOG_VARIABLE, ORIGINAL_DEFAULT, find_log, repository_root
-from lean_log.core.snapshot import Snapshot
 from lean_log.log import open_log
-from lean_log.vcs.attributes import union_rule
+from lean_log.model.errors import LogFormatError
+from lean_log.store.places import CHAT_LOG, LOG_VARIABLE, ORIGINAL_DEFAULT, find_log, repository_root
+from lean_log.store.snapshot import Snapshot
 
 _CODEX_OVERRIDE = "AGENTS.override.md"
 _RULE_FILES = (*dict.fromkeys(name for agent in AGENTS.values() for name in agent.rules), _CODEX_OVERRIDE)

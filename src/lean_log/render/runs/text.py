@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from lean_log.core.errors import InputError
+from lean_log.model.errors import InputError
 from lean_log.recall.tokens import estimate_tokens
 from lean_log.render.budget import most_that_fit
 from lean_log.render.runs.details import cause_details, finding_details

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import dropwhile
 from typing import Any
 
-from lean_log.core.errors import InputError
+from lean_log.model.errors import InputError
 from lean_log.runs.adapters import Adapter
 from lean_log.runs.formats.jest import SUITE_FAILED, suite_failures
 from lean_log.runs.formats.traces import brief, read_trace

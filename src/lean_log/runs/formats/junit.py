@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, dropwhile
 from typing import TYPE_CHECKING
 
-from lean_log.core.errors import InputError
+from lean_log.model.errors import InputError
 from lean_log.runs.adapters import Adapter
 from lean_log.runs.formats.go_output import likely_module
 from lean_log.runs.formats.junit_case import case_failure, case_identity

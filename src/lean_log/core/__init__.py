@@ -1,1 +1,0 @@
-"""The log file itself: its format, and safe reading and writing."""

@@ -1,0 +1,1 @@
+"""The disposable SQLite caches, and every query of them."""

@@ -1,0 +1,1 @@
+"""What an entry is, and the results that the library returns. Nothing here touches a file."""

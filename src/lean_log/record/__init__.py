@@ -1,0 +1,1 @@
+"""Changing what the log says: fields, links, masking, the diff and sync."""

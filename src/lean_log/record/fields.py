@@ -1,0 +1,108 @@
+"""From what a caller gives `add` or `update` to cells that are safe to store."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+
+from lean_log.model.errors import InputError
+from lean_log.model.schema import (
+    COLUMNS,
+    LIST_COLUMNS,
+    MAX_CELL_BYTES,
+    TIME_COLUMNS,
+    column_named,
+    is_safe_id,
+    one_line,
+)
+from lean_log.model.times import format_time, parse_time, stored_time
+
+FieldValue = str | datetime | Iterable[str] | None
+
+# Rules files in use pass these. They have no column, so their text joins `solution`.
+NOTE_LABELS = {"tradeoff": "Tradeoff", "spec-decisions": "Spec decisions", "should-know": "Should know"}
+_RESERVED_IDS = {
+    "last",
+    "con",
+    "prn",
+    "aux",
+    "nul",
+    *(f"{port}{n}" for port in ("com", "lpt") for n in range(10)),
+}
+
+
+def clean_fields(
+    fields: Mapping[str, object], solution: str = "", *, verbatim: bool = False
+) -> dict[str, str]:
+    """Cells by column. Notes follow the given solution, else `solution`. None means "not given".
+
+    With `verbatim`, times that a log can hold stay as they are, unreadable ones included.
+    """
+    cells: dict[str, str] = {}
+    notes: list[str] = []
+    for key, value in fields.items():
+        label = NOTE_LABELS.get(key.replace("_", "-"))
+        column = label or column_named(key)
+        if column is None:
+            raise _unknown_field(key)
+        if value is None:
+            continue
+        text = _cell_text(column, value)
+        if label:
+            notes += [f"{label}: {text}"] if text else []
+        else:
+            cells[column] = _time_cell(column, text, verbatim) if column in TIME_COLUMNS and text else text
+    if notes:
+        cells["solution"] = "\\n".join(filter(None, [cells.get("solution", solution), *notes]))
+    for column, text in cells.items():
+        _check_text(column, text)
+    return cells
+
+
+def check_new_id(entry_id: str) -> None:
+    if not is_safe_id(entry_id) or entry_id.lower() in _RESERVED_IDS:
+        raise InputError(
+            f"id '{entry_id[:60]}' is unsafe as a file name or reference",
+            "use up to 128 letters, digits, '.', '_' and '-', or leave it out",
+        )
+
+
+def _cell_text(column: str, value: object) -> str:
+    if isinstance(value, datetime):
+        return format_time(value)
+    if isinstance(value, str | int | float) and not isinstance(value, bool):
+        return one_line(str(value))
+    if column in LIST_COLUMNS and isinstance(value, Iterable) and not isinstance(value, Mapping):
+        return ",".join(filter(None, (_cell_text("item", item) for item in value)))
+    raise InputError(f"{column} is a {type(value).__name__}", "give it as text")
+
+
+def _time_cell(column: str, text: str, verbatim: bool) -> str:
+    if verbatim and stored_time(text):
+        return text
+    try:
+        return format_time(parse_time(text))
+    except InputError as error:
+        if verbatim:
+            return text
+        raise InputError(f"{column} {error.cause}", error.remedy) from None
+
+
+def _check_text(column: str, text: str) -> None:
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError:
+        raise InputError(f"{column} is not valid Unicode text", "pass it as UTF-8") from None
+    if size > MAX_CELL_BYTES:
+        raise InputError(
+            f"{column} is over the limit of 1 MB a cell", "shorten it, or name a file that holds it"
+        )
+    if "\0" in text:
+        raise InputError(f"{column} holds a NUL character", "remove it")
+
+
+def _unknown_field(key: str) -> InputError:
+    from difflib import get_close_matches
+
+    close = get_close_matches(key, COLUMNS, n=1)
+    return InputError(
+        f"unknown field '{key}'", f"did you mean '{close[0]}'?" if close else f"use {', '.join(COLUMNS)}"
+    )

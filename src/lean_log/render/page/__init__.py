@@ -1,0 +1,1 @@
+"""The page that the viewer serves and an export saves."""

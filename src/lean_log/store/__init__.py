@@ -1,0 +1,1 @@
+"""The files: finding, reading, locking, writing, checking and merging a log and its diffs."""

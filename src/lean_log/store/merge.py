@@ -1,0 +1,109 @@
+"""Bringing copies of a log together by id."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from lean_log.model.entry import Entry, all_cells, entry_from, is_rival, newer
+from lean_log.model.errors import StorageError
+from lean_log.model.problems import Problem, Report
+from lean_log.store.diffs import DiffFolder
+from lean_log.store.durable import back_up
+from lean_log.store.snapshot import Snapshot
+from lean_log.store.writer import editing, rewrite
+
+Entries = Mapping[str, Entry]
+
+
+class Changes(NamedTuple):
+    """What a merge or a sync did to one side."""
+
+    added: int
+    updated: int
+    removed: int
+
+
+def changes_between(before: Entries, after: Entries) -> Changes:
+    updated = sum(before[name] != after[name] for name in before.keys() & after.keys())
+    return Changes(len(after.keys() - before.keys()), updated, len(before.keys() - after.keys()))
+
+
+def by_id(log: Snapshot) -> dict[str, Entry]:
+    return {entry.id: entry for entry in log.entries()}
+
+
+def merge_logs(path: Path, others: Sequence[Path], report: Report) -> Changes:
+    """Fold other logs and their diffs into the one at `path`. The others stay as they are."""
+    incoming: dict[str, Entry] = {}
+    diff_sources: dict[str, DiffFolder] = {}
+    for other in others:
+        if not other.exists():
+            raise StorageError(f"there is no log at {other}", "check the path")
+
+        def report_for_other(problem: Problem, other: Path = other) -> None:
+            report(Problem(0, problem.kind, f"{other} {problem}"))
+
+        diffs = DiffFolder(other)
+        with Snapshot(other, report_for_other) as log:
+            entries = by_id(log)
+        incoming = union(incoming, entries)
+        diff_sources |= dict.fromkeys(entries.keys() & diffs.ids(), diffs)
+    with editing(path, report) as log:
+        ours = by_id(log)
+        merged = union(ours, incoming)
+        diffs = DiffFolder(path)
+        for name, source in diff_sources.items():
+            if not diffs.has(name) and (patch := source.read(name)) is not None:
+                diffs.write(name, patch)
+        if rivals := [name for name, entry in ours.items() if is_rival(entry, merged[name])]:
+            detail = f"has {len(rivals)} edited entries replaced; ours are kept in {back_up(path)}"
+            report(Problem(0, "conflict", detail))
+        apply(log, ours, merged)
+    return changes_between(ours, merged)
+
+
+def union(first: Entries, second: Entries) -> dict[str, Entry]:
+    both = {name: newer(first[name], second[name]) for name in first.keys() & second.keys()}
+    return {**first, **second, **both}
+
+
+def three_way(base: Entries, ours: Entries, theirs: Entries) -> tuple[dict[str, Entry], list[str]]:
+    """The merged entries, and the ids where both sides changed one cell. An edit outlives a removal."""
+    merged: dict[str, Entry] = {}
+    conflicts: list[str] = []
+    for name, entry in {**ours, **theirs}.items():
+        old, mine, other = base.get(name), ours.get(name), theirs.get(name)
+        if mine is None or other is None:
+            if entry != old:
+                merged[name] = entry
+        elif mine == other or other == old:
+            merged[name] = mine
+        elif mine == old:
+            merged[name] = other
+        else:
+            merged[name], clashed = _merge_cells(old, mine, other)
+            conflicts += [name] * clashed
+    return merged, conflicts
+
+
+def _merge_cells(old: Entry | None, mine: Entry, other: Entry) -> tuple[Entry, bool]:
+    winner = newer(mine, other)
+    if old is None:
+        return winner, True
+    loser = other if winner is mine else mine
+    cells = all_cells(winner)
+    clashed = False
+    for column in (cells.keys() | all_cells(loser).keys()) - {"updated-at"}:
+        if winner[column] == old[column]:
+            cells[column] = loser[column]
+        elif loser[column] not in (old[column], winner[column]):
+            clashed = True
+    return entry_from(cells), clashed
+
+
+def apply(log: Snapshot, current: Entries, wanted: Entries) -> None:
+    """Make the log hold `wanted`, touching only the rows that differ."""
+    changes = {name: wanted.get(name) for name, entry in current.items() if wanted.get(name) != entry}
+    added = [entry for name, entry in wanted.items() if name not in current]
+    if changes or added:
+        rewrite(log, changes, added, by_time=True)
