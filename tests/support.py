@@ -26,6 +26,8 @@ def require(available, what):
 
 def shared(path):
     if not (SHARED / path).exists():
+        if os.environ.get("CI") and SHARED.is_dir():
+            pytest.fail(f"../shared is here, but has no {path}")
         pytest.skip(f"needs ../shared/{path}, which is not part of this repository")
     return SHARED / path
 

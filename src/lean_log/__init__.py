@@ -15,51 +15,51 @@ if TYPE_CHECKING:
     from lean_log.model.errors import LogFormatError as LogFormatError
     from lean_log.model.errors import StorageError as StorageError
     from lean_log.model.filters import Filter as Filter
+    from lean_log.model.graph import Edge as Edge
+    from lean_log.model.graph import Graph as Graph
+    from lean_log.model.graph import Node as Node
+    from lean_log.model.graph import Step as Step
+    from lean_log.model.graph import Walk as Walk
+    from lean_log.model.hits import Context as Context
+    from lean_log.model.hits import Recalled as Recalled
+    from lean_log.model.outcomes import Changes as Changes
+    from lean_log.model.outcomes import Repair as Repair
+    from lean_log.model.outcomes import Synced as Synced
     from lean_log.model.problems import Problem as Problem
     from lean_log.model.stats import Stats as Stats
-    from lean_log.recall.context import Context as Context
-    from lean_log.recall.context import Recalled as Recalled
-    from lean_log.recall.graph import Edge as Edge
-    from lean_log.recall.graph import Graph as Graph
-    from lean_log.recall.graph import Node as Node
-    from lean_log.recall.graph import Step as Step
-    from lean_log.recall.graph import Walk as Walk
-    from lean_log.record.sync import Synced as Synced
     from lean_log.runs.adapters import Adapter as Adapter
     from lean_log.runs.adapters import register_adapter as register_adapter
     from lean_log.runs.logger import CompactLogger as CompactLogger
     from lean_log.runs.model import Failure as Failure
     from lean_log.runs.model import Run as Run
-    from lean_log.store.check import Repair as Repair
-    from lean_log.store.merge import Changes as Changes
 
 # Loaded on first use: the command line imports this package on every run.
 _HOMES = {
     "Adapter": "runs.adapters",
-    "Changes": "store.merge",
+    "Changes": "model.outcomes",
     "CompactLogger": "runs.logger",
-    "Context": "recall.context",
-    "Edge": "recall.graph",
+    "Context": "model.hits",
+    "Edge": "model.graph",
     "Entry": "model.entry",
     "EntryNotFoundError": "model.errors",
     "Failure": "runs.model",
     "Filter": "model.filters",
     "GitError": "model.errors",
-    "Graph": "recall.graph",
+    "Graph": "model.graph",
     "InputError": "model.errors",
     "LeanLogError": "model.errors",
     "Log": "log",
     "LogFormatError": "model.errors",
-    "Node": "recall.graph",
+    "Node": "model.graph",
     "Problem": "model.problems",
-    "Recalled": "recall.context",
-    "Repair": "store.check",
+    "Recalled": "model.hits",
+    "Repair": "model.outcomes",
     "Run": "runs.model",
     "Stats": "model.stats",
-    "Step": "recall.graph",
+    "Step": "model.graph",
     "StorageError": "model.errors",
-    "Synced": "record.sync",
-    "Walk": "recall.graph",
+    "Synced": "model.outcomes",
+    "Walk": "model.graph",
     "open_log": "log",
     "register_adapter": "runs.adapters",
 }

@@ -8,32 +8,32 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
+from lean_log.index.source import Source
 from lean_log.model.entry import Entry
-from lean_log.model.errors import GitError, InputError
+from lean_log.model.errors import GitError
 from lean_log.model.problems import Problem, ignore, no_progress
+from lean_log.model.references import no_entries
+from lean_log.model.schema import POSITION
+from lean_log.store.diffs import DiffFolder
 from lean_log.store.places import find_log, log_of_main_work_tree, repository_root
 from lean_log.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from lean_log.index.entries import Index
     from lean_log.model.filters import Filter
+    from lean_log.model.graph import Graph, Walk
+    from lean_log.model.hits import Context
+    from lean_log.model.outcomes import Changes, Repair, Synced
     from lean_log.model.stats import Stats
-    from lean_log.recall.context import Context
-    from lean_log.recall.graph import Graph, Walk
+    from lean_log.recall.browse import Browser as Browser
     from lean_log.record.entries import Draft
     from lean_log.record.fields import FieldValue
-    from lean_log.record.sync import Synced
-    from lean_log.store.check import Repair
-    from lean_log.store.merge import Changes
+    from lean_log.runs.pipeline import Tests
 
-Answer = TypeVar("Answer")
 StrPath = str | os.PathLike[str]
-_PROBLEMS_NAMED = 5
-_QUICK_TO_SCAN_BYTES = 2**20
 
 
 def open_log(
@@ -62,78 +62,66 @@ class Log:
     ) -> None:
         self.path = path
         self.repository = repository_root(cwd) or repository_root(path.parent)
-        self._cwd = cwd
-        self._note = on_note
-        self._progress = on_progress
+        self._source = Source(path, cwd, self.repository, on_note, on_progress)
 
     def __iter__(self) -> Iterator[Entry]:
-        with self._read() as log:
-            yield from log.entries()
+        return self.filter()
 
     def filter(self, where: Filter | None = None, *, limit: int | None = None) -> Iterator[Entry]:
         """The matching entries in file order; with `limit`, the last so many."""
-        with self._read() as log:
+        with self._source.read() as log:
             latest = log.latest(limit) if limit and not where else None
-            matching = filter(where.matches, log.entries()) if where else log.entries()
-            yield from latest or (matching if limit is None else deque(matching, limit))
+            entries = self._source.with_states(latest or log.entries())
+            if where:
+                entries = filter(where.matches, entries)
+            yield from entries if limit is None else deque(entries, limit)
 
     def get(self, entry: str | int) -> Entry:
         """The entry with this 0-based index, id or unique id prefix, or `"last"`."""
-        with self._read() as log:
-            if log.size < _QUICK_TO_SCAN_BYTES or entry in ("last", "0", 0):
-                return log.get(entry)
-            from lean_log.index.cache import with_existing_index
-
-            return with_existing_index(
-                log, lambda index: index.get(entry), self._progress, otherwise=lambda: log.get(entry)
-            )
+        return self._source.get(entry)
 
     def diff(self, entry: Entry) -> bytes | None:
         """The patch recorded with `entry`, if any."""
-        from lean_log.store.diffs import DiffFolder
-
         return DiffFolder(self.path).read(entry.id)
 
-    def stats(self, where: Filter | None = None) -> Stats:
-        from lean_log.model.stats import summarise
+    def diff_path(self, entry: Entry) -> Path | None:
+        diffs = DiffFolder(self.path)
+        return diffs.path(entry.id) if diffs.has(entry.id) else None
 
-        return summarise(self.filter(where))
+    def own_columns(self) -> list[str]:
+        """The names in the header that are none of the standard 16."""
+        with self._source.quiet().read() as log:
+            return [name for name in log.head.layout.columns if name not in POSITION] if log.head else []
+
+    def stats(self, where: Filter | None = None) -> Stats:
+        from lean_log.recall.stats import summarise
+
+        return summarise(self._source, where)
 
     def search(self, query: str, where: Filter | None = None, *, limit: int | None = None) -> Sequence[Entry]:
         """Best first. If no entry holds the query, the closest ones, with a note."""
-        from lean_log.recall.search import search
+        from lean_log.recall.search import found_entries
 
-        def ask(index: Index) -> Sequence[Entry]:
-            hits = search(index, query, index.matching(where) if where else None, limit)
-            if hits.are_closest:
-                self._note("no entry holds every word; these are the closest")
-            return index.detached(hits.numbers)
-
-        return ask_index(self, ask)
+        return found_entries(self._source, query, where, limit)
 
     def context(self, question: str = "", *, limit: int = 20) -> Context:
         """What to know before a task, most important first."""
-        from lean_log.recall.context import for_now, for_question
-        from lean_log.vcs.history import modified_files
+        from lean_log.recall.context import context
 
-        if question.strip():
-            return ask_index(self, lambda index: for_question(index, question, limit))
-        modified = modified_files(self.repository) if self.repository and self.path.exists() else []
-        return ask_index(self, lambda index: for_now(index, modified, limit))
+        return context(self._source, question, limit)
 
     def why(self, path: StrPath, line: int | None = None) -> Sequence[Entry]:
         """The entries that touched a file or folder, last first; with `line`, the one that wrote it."""
         from lean_log.recall.why import why
 
-        return ask_index(
-            self, lambda index: index.detached(why(index, self.repository, self._cwd, path, line))
-        )
+        source = self._source
+        return source.ask(lambda index: index.detached(why(index, self.repository, source.cwd, path, line)))
 
-    def graph(self, *, inferred: bool = True) -> Graph:
+    def graph(self, *, inferred: bool = True, replacements: bool = False) -> Graph:
         """Every entry and link."""
         from lean_log.recall.graph import whole
 
-        return ask_index(self, lambda index: whole(index, inferred=inferred))
+        return self._source.ask(lambda index: whole(index, inferred=inferred, replacements=replacements))
 
     def related(
         self,
@@ -143,30 +131,44 @@ class Log:
         effects: bool = True,
         depth: int | None = None,
         inferred: bool = True,
+        replacements: bool = False,
     ) -> Walk:
         """An entry's causes and effects. Without `depth`, inferred links go one step."""
-        from lean_log.recall.graph import BOTH, related, walk_of
+        from lean_log.recall.graph import directions_of, walk_around
 
-        relations = tuple(
-            relation for relation, wanted in zip(BOTH, (causes, effects), strict=True) if wanted
+        directions = directions_of(causes, effects)
+        return self._source.ask(
+            lambda index: walk_around(index, entry, directions, depth, inferred, replacements)
         )
 
-        def ask(index: Index) -> Walk:
-            start = index.get(entry).id
-            return walk_of(index, start, related(index, start, relations, depth, inferred=inferred))
-
-        return ask_index(self, ask)
-
-    def path_between(self, start: str | int, goal: str | int, *, inferred: bool = True) -> Walk | None:
+    def path_between(
+        self, start: str | int, goal: str | int, *, inferred: bool = True, replacements: bool = False
+    ) -> Walk | None:
         """The shortest chain of links between two entries, if there is one."""
-        from lean_log.recall.graph import shortest_path, walk_of
+        from lean_log.recall.graph import walk_between
 
-        def ask(index: Index) -> Walk | None:
-            first = index.get(start).id
-            steps = shortest_path(index, first, index.get(goal).id, inferred=inferred)
-            return None if steps is None else walk_of(index, first, steps)
+        return self._source.ask(lambda index: walk_between(index, start, goal, inferred, replacements))
 
-        return ask_index(self, ask)
+    def unlogged_files(self, since: float = 0) -> list[str]:
+        """The files that the next `add` would record, of those changed after the Unix time `since`."""
+        from lean_log.record.unlogged import unlogged_files
+
+        return unlogged_files(self.repository, self.path, since) if self.repository else []
+
+    def tests(self) -> Tests:
+        """For l-log's own front ends: runs test commands, and reads their output."""
+        from lean_log.runs.pipeline import Tests
+
+        return Tests(self._source.quiet())
+
+    def browse(self, dropped: tuple[str, bytes] | None = None) -> Browser:
+        """For l-log's own front ends: the viewer's questions, of this log or of a file's name and bytes."""
+        from lean_log.index.source import MemorySource
+        from lean_log.recall.browse import Browser
+
+        if dropped:
+            return Browser(MemorySource(*dropped, self._source.note), None)
+        return Browser(self._source, DiffFolder(self.path))
 
     def add(
         self,
@@ -176,13 +178,17 @@ class Log:
         diff: bool = True,
         diff_base: str | None = None,
         redact: bool = True,
+        also_files: Iterable[str] = (),
         **fields: FieldValue,
     ) -> Entry:
-        """Append an entry with its commit and diff. Fields are named like `Entry`'s attributes."""
+        """Append an entry with its commit and diff.
+
+        Fields are named like `Entry`'s attributes; `state`, `replaces` and `pin` set its marks.
+        """
         from lean_log.record.entries import draft
 
         new = draft({"name": name, "problem": problem, **fields}, may_import=False)
-        return self._add([new], diff, diff_base, redact)[0]
+        return self._add([new], diff, diff_base, redact, also_files)[0]
 
     def add_all(
         self,
@@ -191,40 +197,28 @@ class Log:
         diff: bool = True,
         diff_base: str | None = None,
         redact: bool = True,
+        also_files: Iterable[str] = (),
     ) -> list[Entry]:
         """Append all records or none. One with its own id and time is imported as it is."""
-        from lean_log.record.entries import draft
+        from lean_log.record.entries import drafts_of
 
-        drafts = []
-        for number, record in enumerate(records, 1):
-            try:
-                drafts.append(draft(record, may_import=True))
-            except InputError as error:
-                raise InputError(f"record {number}: {error.cause}", error.remedy) from None
-        return self._add(drafts, diff, diff_base, redact) if drafts else []
+        drafts = drafts_of(records)
+        return self._add(drafts, diff, diff_base, redact, also_files) if drafts else []
 
     def update(self, entry: str | int, *, redact: bool = True, **fields: FieldValue) -> Entry:
         """Change the fields given and set `updated-at`. An empty string clears a field."""
-        from lean_log.record.entries import update_entry
+        from lean_log.record.updating import update_entry
 
         with self._edit(must_exist=True) as log:
-            return update_entry(log, entry, fields, self._note, mask=redact)
+            updated = update_entry(log, entry, fields, self._source.note, mask=redact)
+        return self._source.with_state(updated)
 
     def remove(self, entry: str | int) -> Entry:
         """Remove an entry and its diff."""
-        from lean_log.record.sync_base import SyncMemory
-        from lean_log.store.diffs import DiffFolder
-        from lean_log.store.writer import rewrite
-        from lean_log.vcs.git import Git
+        from lean_log.record.removal import remove_entry
 
         with self._edit(must_exist=True) as log:
-            removed = log.get_to_change(entry)
-            if self.repository:
-                with suppress(GitError, OSError):
-                    SyncMemory(Git(self.repository), self.path).note_removal(removed.id)
-            rewrite(log, {removed.id: None})
-            DiffFolder(self.path).remove(removed.id)
-        return removed
+            return remove_entry(log, entry, self.repository, self._source.note)
 
     def create(self) -> bool:
         """Write the header if the log does not exist. Returns whether it did that."""
@@ -251,7 +245,7 @@ class Log:
         """Fold other logs and their diffs into this one, by id."""
         from lean_log.store.merge import merge_logs
 
-        return merge_logs(self.path, [Path(other) for other in others], self._reporter())
+        return merge_logs(self.path, [Path(other) for other in others], self._source.reporter())
 
     def sync(self, remote: str | None = None) -> Synced:
         """Exchange entries and diffs with a git remote."""
@@ -259,45 +253,24 @@ class Log:
 
         if self.repository is None:
             raise GitError("sync needs a git repository", "run it inside one")
-        return Sync(self.repository, self.path, remote, self._note).run()
+        return Sync(self.repository, self.path, remote, self._source.note).run()
 
-    def _add(self, drafts: list[Draft], diff: bool, diff_base: str | None, redact: bool) -> list[Entry]:
-        from lean_log.record.entries import AddOptions, add_entries
+    def _add(
+        self, drafts: list[Draft], diff: bool, diff_base: str | None, redact: bool, also_files: Iterable[str]
+    ) -> list[Entry]:
+        from lean_log.record.entries import add_entries
+        from lean_log.record.work import AddOptions
 
+        options = AddOptions(self.repository, diff, diff_base, redact, tuple(also_files))
         with self._edit() as log:
-            return add_entries(log, drafts, AddOptions(self.repository, diff, diff_base, redact), self._note)
-
-    def _read(self) -> Snapshot:
-        return Snapshot(self.path, self._reporter())
+            added = add_entries(log, drafts, options, self._source.note)
+        return list(self._source.with_states(added))
 
     @contextmanager
     def _edit(self, *, must_exist: bool = False) -> Iterator[Snapshot]:
-        from lean_log.store.snapshot import no_entries
         from lean_log.store.writer import editing
 
         if must_exist and not self.path.exists():
             raise no_entries()
-        with editing(self.path, self._reporter()) as log:
+        with editing(self.path, self._source.reporter()) as log:
             yield log
-
-    def _reporter(self) -> Callable[[Problem], None]:
-        """Names the first few problems of one call, each once."""
-        heard: set[Problem] = set()
-
-        def report(problem: Problem) -> None:
-            if problem not in heard and len(heard) <= _PROBLEMS_NAMED:
-                heard.add(problem)
-                more = len(heard) > _PROBLEMS_NAMED
-                self._note(
-                    f"{self.path.name} " + ("has more problems; see: l-log check" if more else str(problem))
-                )
-
-        return report
-
-
-def ask_index(log: Log, ask: Callable[[Index], Answer]) -> Answer:
-    """For the front ends, and no part of the public API. `ask` may run twice, and must not keep the index."""
-    from lean_log.index.cache import with_index
-
-    with log._read() as snapshot:
-        return with_index(snapshot, ask, log._progress)

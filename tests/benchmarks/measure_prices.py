@@ -12,7 +12,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from support import ROOT, count_tokens
 
-from lean_log.recall.tokens import PIECE, marks_key
+from lean_log.model.tokens import PIECE, marks_key
 
 WORDS, MARKS = 11_000, 400
 LEADS = ["", *",./-_\"'(:`=[@\\\t"]

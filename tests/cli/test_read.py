@@ -142,7 +142,7 @@ def test_view_last_stays_light(sample):
 
 
 def test_help_version_and_completion(folder):
-    from lean_log.cli.app import COMMANDS, HIDDEN
+    from lean_log.cli.commands import COMMANDS, HIDDEN
 
     (text,) = {folder.run(*words).stdout for words in ([], ["help"], ["-h"], ["--help"])}
     assert len(text.encode()) < 2000

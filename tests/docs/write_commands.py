@@ -5,7 +5,7 @@ Usage: python tests/docs/write_commands.py
 
 from pathlib import Path
 
-from lean_log.cli.app import COMMANDS, HIDDEN
+from lean_log.cli.commands import COMMANDS, HIDDEN
 from lean_log.cli.help import command_help
 
 PAGE = Path(__file__).resolve().parents[2] / "docs/commands.md"

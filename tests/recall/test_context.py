@@ -6,9 +6,14 @@ import pytest
 from support import ROOT, count_tokens, rows, shared
 
 from lean_log import open_log
-from lean_log.render.budget import context_text
+from lean_log.render import context as rendering
 
 EXAMPLE = ROOT / "logs/example.csv"
+
+
+def context_text(log, question, budget, as_json=False):
+    context = log.context(question, limit=rendering.hits_for(budget))
+    return rendering.context_text(context, budget, as_json=as_json)
 
 
 def shown(result):

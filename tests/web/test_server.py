@@ -177,4 +177,8 @@ def test_it_opens_a_browser_and_stops_quietly_on_ctrl_c(folder):
 def test_other_commands_do_not_load_the_viewer(folder):
     imports = folder.run("search", EXAMPLE, "pool", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "lean_log.recall.search" in imports
-    assert [name for name in ("lean_log.web", "lean_log.render.page", "starlette", "uvicorn", "pygments") if name in imports] == []
+    assert [
+        name
+        for name in ("lean_log.web", "lean_log.render.page", "starlette", "uvicorn", "pygments")
+        if name in imports
+    ] == []

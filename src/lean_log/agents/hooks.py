@@ -72,23 +72,18 @@ class _Session:
 
 
 def _context(log: Log) -> str:
-    from lean_log.render.budget import DEFAULT_BUDGET, context_text
+    from lean_log.render.context import DEFAULT_BUDGET, context_text, hits_for
 
     budget = DEFAULT_BUDGET
-    while len(text := context_text(log, "", budget)[1]) > _MOST_CHARACTERS:
+    context = log.context(limit=hits_for(budget))
+    while len(text := context_text(context, budget).text) > _MOST_CHARACTERS:
         budget //= 2
     return f"Project memory (l-log context, already run):\n{text}"
 
 
 def _reminder(log: Log, session: _Session, named_log: str | None) -> str:
-    if log.repository is None:
-        return ""
-    from lean_log.record.unlogged import unlogged_files
-    from lean_log.store.snapshot import Snapshot
-
-    with Snapshot(log.path) as snapshot:
-        last = snapshot.last()
-    files = unlogged_files(log.repository, log.path, last, session.started_at())
+    files = log.unlogged_files(session.started_at())
+    last = next(log.filter(limit=1), None)
     if not files or not session.claim_reminder(last.id if last else ""):
         return ""
     more = f" and {len(files) - _FILES_NAMED} more" if len(files) > _FILES_NAMED else ""

@@ -1,5 +1,6 @@
 """The `export` command."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,9 @@ import typer
 from lean_log.cli.options import (
     Agents,
     LogOption,
+    OnlyOpen,
     Since,
+    States,
     Tags,
     Until,
     Words,
@@ -18,6 +21,7 @@ from lean_log.cli.options import (
     words,
 )
 from lean_log.cli.output import note, write
+from lean_log.log import Log
 from lean_log.model.errors import InputError
 from lean_log.model.filters import Filter
 from lean_log.store.places import shown_path
@@ -41,11 +45,13 @@ def _filters_and_files(
         typer.Option(metavar="PATH", help="A file, folder or glob. For jsonl without --out: the output."),
     ] = None,
     agent: Agents = None,
+    state: States = None,
+    only_open: OnlyOpen = False,
 ) -> tuple[Filter, Filter, list[str]]:
     """The filter with and without `--file`, which the original takes as the output of `jsonl`."""
     return (
-        filter_options(since, until, tag, file, agent),
-        filter_options(since, until, tag, None, agent),
+        filter_options(since, until, tag, file, agent, state, only_open),
+        filter_options(since, until, tag, None, agent, state, only_open),
         file or [],
     )
 
@@ -67,47 +73,65 @@ def export(
 
     jsonl (or json-lines) is an object a line, md (or markdown, obsidian) a note an entry, and html one page.
     """
-    from lean_log.export import files
-
     log_first = sorted(given or [], key=lambda word: not word.strip().lower().endswith(".csv"))
     log, rest = log_and_words(log_first, log_path)
-    form = _FORMATS.get(rest[0].lower()) if rest else None
-    if form is None:
-        raise InputError(
-            f"unknown format '{rest[0]}'" if rest else "the format is missing", "use jsonl, md or html"
-        )
-    if rest[1:]:
-        raise InputError(f"unexpected argument '{rest[1][:60]}'", "give the output as --out PATH")
+    form = _format(rest)
     where, without_files, named_files = filters
     if form == "jsonl" and out is None and named_files:
-        out, where = files.output_named_by_file_option(log, named_files), without_files
-    if out is not None and not out.strip():
-        raise InputError("the output path is empty", "give one: --out PATH")
-    target = None if out in (None, "-") else Path(str(out)).expanduser().absolute()
+        from lean_log.export.files import output_named_by_file_option
+
+        out = output_named_by_file_option(named_files, log.filter(Filter(files=named_files)))
+        where = without_files
+    target = _target(form, out)
     if not log.path.exists():
         note(f"{shown_path(log.path)} does not exist")
-
-    if form == "md":
+    if target and form == "md":
         from lean_log.export.vault import export_vault
 
-        if target is None:
-            raise InputError("md needs a folder", "give one: l-log export md --vault PATH")
-        target, count = export_vault(log, where, target)
+        target, count = export_vault(log, log.filter(where), log.diff, target)
     else:
-        if target:
-            files.check_output(log, target)
-        if form == "html":
-            from lean_log.export.html import export_html
-
-            if out is None:
-                raise InputError("html needs a file", "give one: l-log export html --out FILE")
-            page, count = export_html(log, where)
-            files.save(target, [page]) if target else write(page)
-        else:
-            lines = files.JsonLines(log.filter(where))
-            files.save(target, lines) if target else write(lines)
-            count = lines.count
-            if lines.own_columns:
-                note(f"left out your own columns: {', '.join(lines.own_columns)}; see: l-log list --columns")
+        count = _export_to_file(log, form, where, target)
     if target:
         write(f"Exported {count} logs to {shown_path(target)}\n")
+
+
+def _format(given: list[str]) -> str:
+    if not given:
+        raise InputError("the format is missing", "use jsonl, md or html")
+    if given[0].lower() not in _FORMATS:
+        raise InputError(f"unknown format '{given[0]}'", "use jsonl, md or html")
+    if given[1:]:
+        raise InputError(f"unexpected argument '{given[1][:60]}'", "give the output as --out PATH")
+    return _FORMATS[given[0].lower()]
+
+
+def _target(form: str, out: str | None) -> Path | None:
+    """None for stdout."""
+    if form == "md" and out in (None, "-"):
+        raise InputError("md needs a folder", "give one: l-log export md --vault PATH")
+    if form == "html" and out is None:
+        raise InputError("html needs a file", "give one: l-log export html --out FILE")
+    if out is None or out == "-":
+        return None
+    if not out.strip():
+        raise InputError("the output path is empty", "give one: --out PATH")
+    return Path(out).expanduser().absolute()
+
+
+def _export_to_file(log: Log, form: str, where: Filter, target: Path | None) -> int:
+    from lean_log.export import files
+
+    if target:
+        files.check_output(log.path, target)
+    deliver = partial(files.save, target) if target else write
+    if form == "html":
+        from lean_log.export.html import exported_page
+
+        archive = log.browse().archive(where)
+        deliver([exported_page(archive)])
+        return len(archive.cards)
+    lines = files.JsonLines(log.filter(where))
+    deliver(lines)
+    if lines.own_columns:
+        note(f"left out your own columns: {', '.join(lines.own_columns)}; see: l-log list --columns")
+    return lines.count

@@ -4,14 +4,14 @@ from typing import Annotated, Any
 
 import typer
 
-from lean_log.cli.app import ALIASES, COMMANDS, HIDDEN, build_command
+from lean_log.cli.commands import ALIASES, COMMANDS, HIDDEN, build_command
 from lean_log.cli.options import Human
 from lean_log.cli.output import console, write
 from lean_log.model.errors import InputError
 from lean_log.render.machine import csv_line
 
 _SHARED = ("--log", "--human", "--json")
-_FILTERS = ("--since", "--until", "--tag", "--file", "--agent")
+_FILTERS = ("--since", "--until", "--tag", "--file", "--agent", "--state", "--open")
 _FOOTER = (
     "Most take [LOG.csv] first, --human and --json. FILTERS: " + " ".join(_FILTERS) + ". "
     "ENTRY: index, id prefix or last. More: l-log COMMAND --help, --version, --install-completion"

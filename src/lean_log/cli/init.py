@@ -1,7 +1,5 @@
-"""Commands that wire coding agents to the log: `init`, and the `hook` that it installs."""
+"""The `init` command, which wires coding agents to the log."""
 
-import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -52,21 +50,3 @@ def init(
         raise InputError(
             f"could not edit {', '.join(refused)}", "use the snippet above, or fix that and run this again"
         )
-
-
-def hook(
-    given: Annotated[Words, typer.Argument(metavar="EVENT [LOG]", help="session-start or stop.")] = None,
-) -> None:
-    """Answer a Claude Code hook.
-
-    Reads the hook's JSON on stdin. Whatever goes wrong, it prints nothing and exits 0.
-    """
-    try:
-        from lean_log.agents.hooks import answer
-
-        event, *named_log = given or [""]
-        payload = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
-        write(answer(event, payload, *named_log[:1]))
-    except Exception as error:
-        with suppress(OSError):
-            note(f"hook skipped: {error}")

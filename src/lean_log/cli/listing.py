@@ -1,7 +1,7 @@
 """Printing a list of entries, with the options that `list`, `search` and `tags` share."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, NamedTuple
 
 import typer
@@ -12,7 +12,7 @@ from lean_log.log import Log
 from lean_log.model.entry import Entry
 from lean_log.model.errors import InputError
 from lean_log.model.schema import COLUMNS, POSITION, column_named, split_list
-from lean_log.render.machine import NO_ENTRIES, entries_csv, entries_json
+from lean_log.render.machine import NO_ENTRIES, STATE, entries_csv, entries_json, telling_columns
 
 
 class Listing(NamedTuple):
@@ -45,8 +45,15 @@ def show_latest(log: Log, entries: Iterable[Entry], listing: Listing) -> None:
     show_entries(log, kept, listing, keep_last=True)
 
 
+def show_answer(log: Log, entries: Sequence[Entry], listing: Listing) -> None:
+    """For entries that were asked for, where a replaced one must not pass as current."""
+    if listing.style == "csv" and not listing.columns:
+        listing = listing._replace(columns=tuple(telling_columns(entries)))
+    show_entries(log, entries, listing)
+
+
 def show_entries(log: Log, entries: Iterable[Entry], listing: Listing, *, keep_last: bool = False) -> None:
-    _check_columns(log, listing.columns)
+    listing = listing._replace(columns=tuple(_column(log, name) for name in listing.columns))
     render = entries_json if listing.style == "json" else entries_csv
     if listing.budget:
         from lean_log.render.budget import fit_entries
@@ -71,7 +78,12 @@ def show_entries(log: Log, entries: Iterable[Entry], listing: Listing, *, keep_l
         write(NO_ENTRIES)
 
 
-def _check_columns(log: Log, columns: tuple[str, ...]) -> None:
-    for name in columns:
-        if name not in POSITION and not any(name in entry.extra for entry in log):
-            raise InputError(f"unknown column '{name}'", f"use {','.join(COLUMNS)}")
+def _column(log: Log, name: str) -> str:
+    if name is STATE or name in POSITION or name in log.own_columns():
+        return name
+    if name.lower() == STATE:
+        return STATE
+    # A merge can leave a second header, with other columns.
+    if any(name in entry.extra for entry in log):
+        return name
+    raise InputError(f"unknown column '{name}'", f"use {','.join([*COLUMNS, STATE])}")

@@ -32,7 +32,7 @@ def _run(arguments: Sequence[str]) -> int:
     import typer
 
     from lean_log.cli.app import root_command
-    from lean_log.cli.output import write_stderr
+    from lean_log.cli.output import silence_stdout, write_stderr
     from lean_log.model.errors import LeanLogError
 
     try:
@@ -62,11 +62,6 @@ def _run(arguments: Sequence[str]) -> int:
     return 1
 
 
-def silence_stdout() -> None:
-    """After a closed pipe, so that the flush at exit does not fail too."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-
-
 def _as_utf8(argument: str) -> str:
     """Under an ASCII locale, UTF-8 arguments arrive as escaped bytes."""
     return argument.encode(errors="surrogateescape").decode(errors="surrogateescape")
@@ -76,7 +71,7 @@ def _usage_message(error: Exception) -> str:
     context = getattr(error, "ctx", None)
     command = context.command_path if context else "l-log"
     if name := getattr(error, "option_name", None) if hasattr(error, "possibilities") else None:
-        from lean_log.cli.app import closest_option
+        from lean_log.cli.commands import closest_option
 
         close = closest_option(name, context.command) if context else None
         return f"unknown option {name}; " + (f"did you mean {close}?" if close else f"see: {command} --help")

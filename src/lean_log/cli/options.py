@@ -4,6 +4,7 @@ import functools
 import inspect
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -23,6 +24,10 @@ Since = Annotated[str | None, typer.Option(metavar="TIME", help="A date, yesterd
 Until = Annotated[str | None, typer.Option(metavar="TIME", help="A date counts to its end.")]
 Tags = Annotated[Words, typer.Option(metavar="A,B", help="Any of these tags.")]
 Agents = Annotated[Words, typer.Option(metavar="NAME", help="Written by this agent.")]
+States = Annotated[
+    Words, typer.Option("--state", metavar="A,B", help="open, solved, dead-end, dropped or replaced.")
+]
+OnlyOpen = Annotated[bool, typer.Option("--open", help="Short for --state open.")]
 
 
 def words(usage: str, about: str = "") -> Any:
@@ -52,14 +57,20 @@ def log_and_words(
 
 
 def log_and_query(given: Words, option: str | None, *, needs: str = "") -> tuple[Log, str]:
-    """A query may itself name a CSV file."""
-    given = [word.strip() for word in given or []]
-    if len(given) == 1 and " " in given[0] and not os.path.exists(given[0]):
-        return log_and_words(None, option)[0], given[0]
-    log, rest = log_and_words(given, option, needs=needs)
-    if len(rest) < len(given) and not log.path.exists():
-        note(f"there is no log at {given[0]}")
-    return log, " ".join(rest).strip()
+    """A query may itself name a CSV file, so only one that exists is taken for the log."""
+    query = [word.strip() for word in given or []]
+    if not query or os.path.exists(query[0]) or _is_meant_as_log(query):
+        log, rest = log_and_words(query, option, needs=needs)
+        if len(rest) < len(query) and not log.path.exists():
+            note(f"there is no log at {query[0]}")
+        return log, " ".join(rest).strip()
+    return log_and_words(None, option)[0], " ".join(query).strip()
+
+
+def _is_meant_as_log(query: list[str]) -> bool:
+    """Rules name the log before there is one: `context logs/chat.csv`, `search chat.csv WORDS`."""
+    path = Path(query[0])
+    return " " not in query[0] and (path.parent.name == "logs" or path.name in ("chat.csv", "example.csv"))
 
 
 def with_options(**groups: Callable[..., object]) -> Callable[[Command], Command]:
@@ -100,7 +111,14 @@ def filter_options(
     tag: Tags = None,
     file: Annotated[Words, typer.Option(metavar="PATH", help="A file, folder or glob.")] = None,
     agent: Agents = None,
+    state: States = None,
+    only_open: OnlyOpen = False,
 ) -> "Filter":
     from lean_log.model.filters import Filter
 
-    return Filter(tags=tag or (), files=file or (), agents=agent or (), since=since, until=until)
+    states = list(state or ())
+    if only_open:
+        states.append("open")
+    return Filter(
+        tags=tag or (), files=file or (), agents=agent or (), since=since, until=until, states=states
+    )

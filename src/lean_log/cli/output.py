@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 from collections.abc import Iterable, Sequence
@@ -30,6 +31,11 @@ def write_stderr(line: str) -> None:
     from lean_log.render.text import visible
 
     print(visible(line.replace("\n", " ")), file=sys.stderr, flush=True)
+
+
+def silence_stdout() -> None:
+    """After a closed pipe, so that the flush at exit does not fail too."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def note(message: str) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lean_log.cli.listing import Listing, listing_options, show_entries, show_latest
+from lean_log.cli.listing import Listing, listing_options, show_answer, show_entries, show_latest
 from lean_log.cli.options import (
     LogOption,
     Words,
@@ -63,11 +63,14 @@ def view(
         from lean_log.render.human import entry_panel
         from lean_log.render.trees import neighbour_lines
 
-        entry, walk = log.get(reference), log.related(reference, depth=1)
+        entry, walk = log.get(reference), log.related(reference, depth=1, replacements=True)
         entry.index = walk.start.position
         console().print(entry_panel(entry, neighbour_lines(walk)))
-    else:
+    elif reference == "last":
+        # Only a later row would replace it, and making sure means reading the whole log.
         show_entries(log, [log.get(reference)], Listing(style))
+    else:
+        show_answer(log, [log.get(reference)], Listing(style))
 
 
 @with_options(style=style_options, where=filter_options)

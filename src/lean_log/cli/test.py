@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lean_log.cli.options import Human, LogOption, Words, valued_option
-from lean_log.cli.output import console, note, write
+from lean_log.cli.output import console, note, silence_stdout, write
 from lean_log.log import open_log
 from lean_log.model.errors import InputError
-from lean_log.store.places import repository_root
 
 if TYPE_CHECKING:
-    from lean_log.runs.model import Run
     from lean_log.runs.report import Report
 
 _FORMATS = ("text", "reporter", "compact", "full")
@@ -43,50 +41,48 @@ def run_tests(
     Reads pytest, Jest, Vitest, go test, cargo test and JUnit XML. Also accepts --coverage FILE, and
     --meta KEY=VALUE for the full report.
     """
-    from lean_log.render.runs import searcher
-    from lean_log.runs.documents import COMPACT_FILE, FULL_FILE, compact, full, write_document
-    from lean_log.runs.history import keep
-    from lean_log.runs.report import build_report, detail_names
-
     command: Words = context.meta["after_dashes"]
     files = [word.strip() for word in (given or [])[: len(given or []) - len(command or [])]]
     if files and files[0].lower().endswith(".csv") and log_path is None:
         log_path = files.pop(0)
     form = form.strip().lower()
-    _check(form, budget, human, coverage)
-    wanted = detail_names([*(details or []), *(["coverage"] if coverage else [])])
+    _check(form, budget, human)
     metadata = _metadata(meta)
-    cwd = Path.cwd()
+    tests = open_log(log_path).tests()
+    if command is None:
+        if not files and sys.stdin.isatty():
+            raise InputError("there is no test output to read", "name a file, or run: l-log test -- COMMAND")
+        report = tests.read(files or ["-"], details or [], coverage)
+    elif files or not command:
+        raise InputError("give files, or a command after --", "for example: l-log test -- pytest")
+    else:
+        is_watched = human and sys.stderr.isatty()
+        with console(stderr=True).status("Running the tests") if is_watched else nullcontext():
+            report = tests.run(command, details or [], coverage)
+    _print(report, form, budget, human, metadata)
+    if out_dir is not None:
+        from lean_log.runs.documents import COMPACT_FILE, FULL_FILE, compact, full, write_document
 
-    run = _obtain(files, command, human)
-    report = build_report(run, repository_root(cwd) or cwd, cwd, searcher(open_log(log_path)))
-    keep(report, [Path(name).resolve() for name in files], look_back="history" in wanted)
-    if wanted:
-        from lean_log.runs.details import add_details
+        write_document(compact(report), out_dir / COMPACT_FILE)
+        write_document(full(report, metadata), out_dir / FULL_FILE, indent=2)
+    raise typer.Exit(report.run.exit_code or int(not report.run.ok))
 
-        add_details(report, wanted, coverage)
-    code = run.exit_code or int(not run.ok)
+
+def _print(report: "Report", form: str, budget: int | None, human: bool, metadata: dict[str, object]) -> None:
     try:
         _show(report, form, budget, human, metadata)
         sys.stdout.flush()
     except (BrokenPipeError, SystemExit):
         # Rich answers a closed pipe with SystemExit. The verdict must outlive the reader.
-        from lean_log.cli.main import silence_stdout
-
         silence_stdout()
     with suppress(BrokenPipeError):
         for message in report.notes:
             note(message)
-    if out_dir is not None:
-        write_document(compact(report), out_dir / COMPACT_FILE)
-        write_document(full(report, metadata), out_dir / FULL_FILE, indent=2)
-    raise typer.Exit(code)
 
 
-def _check(form: str, budget: int | None, human: bool, coverage: Path | None) -> None:
+def _check(form: str, budget: int | None, human: bool) -> None:
     """Before the tests run, which may take long."""
     from lean_log.render.runs.text import check_budget
-    from lean_log.runs.history import days_kept
 
     if form not in _FORMATS:
         raise InputError(f"unknown format '{form[:40]}'", f"choose from {', '.join(_FORMATS)}")
@@ -94,10 +90,7 @@ def _check(form: str, budget: int | None, human: bool, coverage: Path | None) ->
         raise InputError("--human and --format exclude each other", "choose one")
     if budget is not None and (human or form != "text"):
         raise InputError("--budget trims only the lean text", "leave out --human and --format")
-    if coverage is not None and coverage.is_dir():
-        raise InputError(f"{coverage} is a folder", "give --coverage a file")
     check_budget(budget)
-    days_kept()
 
 
 def _metadata(pairs: Words) -> dict[str, object]:
@@ -105,22 +98,6 @@ def _metadata(pairs: Words) -> dict[str, object]:
         if "=" not in pair:
             raise InputError(f"--meta '{pair[:40]}' has no value", "write KEY=VALUE")
     return {key.strip(): value for key, _, value in (pair.partition("=") for pair in pairs or [])}
-
-
-def _obtain(files: list[str], command: Words, human: bool) -> "Run":
-    if command is not None:
-        from lean_log.runs.command import run_command
-
-        if files or not command:
-            raise InputError("give files, or a command after --", "for example: l-log test -- pytest")
-        is_watched = human and sys.stderr.isatty()
-        with console(stderr=True).status("Running the tests") if is_watched else nullcontext():
-            return run_command(command)
-    from lean_log.runs.reading import read_files
-
-    if not files and sys.stdin.isatty():
-        raise InputError("there is no test output to read", "name a file, or run: l-log test -- COMMAND")
-    return read_files(files or ["-"])
 
 
 def _show(report: "Report", form: str, budget: int | None, human: bool, metadata: dict[str, object]) -> None:

@@ -9,7 +9,7 @@ from lean_log.cli.options import LogOption, Words, log_and_words, style_options,
 from lean_log.cli.output import Style, note, show_table, write
 from lean_log.log import open_log
 from lean_log.model.errors import InputError
-from lean_log.store.merge import Changes
+from lean_log.model.outcomes import Changes
 from lean_log.store.places import CHAT_LOG, find_log, shown_path
 
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -11,8 +10,7 @@ from lean_log.cli.options import LogOption, Words, log_and_words, valued_option,
 from lean_log.cli.output import note, write
 from lean_log.model.errors import InputError
 from lean_log.model.problems import excerpt
-from lean_log.model.schema import LIST_COLUMNS, MAX_LOG_BYTES, column_named
-from lean_log.store.diffs import DiffFolder
+from lean_log.model.schema import LIST_COLUMNS, MAX_LOG_BYTES, column_named, split_list
 from lean_log.store.places import shown_path
 
 Fields = dict[str, Any]
@@ -59,11 +57,26 @@ def field_options(
     }
 
 
-@with_options(fields=field_options)
+def mark_options(
+    state: Annotated[
+        str | None, valued_option("--state", "open (a to-do: no diff), solved, dead-end or dropped.", "STATE")
+    ] = None,
+    replaces: Annotated[Words, valued_option("--replaces", "Entries that no longer hold.", "IDS")] = None,
+    pin: Annotated[
+        bool | None,
+        typer.Option("--pin/--no-pin", help="A standing rule: it opens every context.", show_default=False),
+    ] = None,
+) -> Fields:
+    given = {"state": state, "replaces": replaces, "pin": pin}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+@with_options(fields=field_options, marks=mark_options)
 def add(
     *,
     given: Annotated[Words, words("NAME", "NAME is the entry's title.")] = None,
     fields: Fields,
+    marks: Fields,
     entry_id: Annotated[str | None, typer.Option("--id", metavar="ID", help="Default: a new UUID.")] = None,
     diff: Annotated[bool, typer.Option("--diff/--no-diff", help="Save this entry's git diff.")] = True,
     diff_base: Annotated[str | None, typer.Option(metavar="REV", help="Diff against this revision.")] = None,
@@ -84,20 +97,21 @@ def add(
         raise InputError("NAME is missing", "give it after the log: l-log add LOG NAME --problem=TEXT")
     if entry_id is not None:
         fields["id"] = entry_id
+    fields |= marks
+    options: Fields = {"diff": diff, "diff_base": diff_base, "redact": redact}
     if from_tests:
-        from lean_log.runs.memory import last_red_fields
-
-        fields = last_red_fields(log.repository or Path.cwd()) | fields
+        red_run = log.tests().last_red_fields()
+        fields.setdefault("problem", red_run["problem"])
+        options["also_files"] = split_list(red_run["files"])
     if stdin:
         defaults = {**fields, "name": named[0]} if named else fields
-        records = ({**defaults, **record} for record in _stdin_records())
-        entries = log.add_all(records, diff=diff, diff_base=diff_base, redact=redact)
+        entries = log.add_all(({**defaults, **record} for record in _stdin_records()), **options)
     else:
-        problem = fields.pop("problem", "")
-        entries = [log.add(named[0], problem, diff=diff, diff_base=diff_base, redact=redact, **fields)]
-    diffs = DiffFolder(log.path)
+        entries = [log.add(named[0], fields.pop("problem", ""), **options, **fields)]
     for entry in entries:
-        write(f"{entry.id}\n" + (f"{shown_path(diffs.path(entry.id))}\n" if diffs.has(entry.id) else ""))
+        write(f"{entry.id}\n")
+        if diff_path := log.diff_path(entry):
+            write(f"{shown_path(diff_path)}\n")
     write("Log entry added successfully\n")
 
 
@@ -132,12 +146,13 @@ def _stdin_records() -> Iterator[Fields]:
             return
 
 
-@with_options(fields=field_options)
+@with_options(fields=field_options, marks=mark_options)
 def update(
     *,
     given: Annotated[Words, words("ENTRY", "ENTRY is an index, an id prefix or last.")] = None,
     name: Annotated[str | None, typer.Option(metavar="TEXT", help="A new title.")] = None,
     fields: Fields,
+    marks: Fields,
     redact: Redact = True,
     log_path: LogOption = None,
 ) -> None:
@@ -146,7 +161,7 @@ def update(
     An empty value clears its field.
     """
     log, named = log_and_words(given, log_path, needs="ENTRY", most=1)
-    entry = log.update(named[0], redact=redact, name=name, **fields)
+    entry = log.update(named[0], redact=redact, name=name, **fields, **marks)
     write(f"{entry.id}\nLog entry updated successfully\n")
 
 

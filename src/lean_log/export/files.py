@@ -5,11 +5,9 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from lean_log.log import Log
 from lean_log.model.entry import Entry
 from lean_log.model.errors import InputError, LogFormatError, storage_errors
-from lean_log.model.filters import Filter
-from lean_log.render.machine import json_line
+from lean_log.render.machine import entry_record, json_line
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.durable import replace_file
 from lean_log.store.lines import MAX_ROW_BYTES
@@ -28,18 +26,18 @@ class JsonLines:
         for entry in self._entries:
             self.count += 1
             self.own_columns.update(entry.extra)
-            yield json_line(entry.to_dict())
+            yield json_line(entry_record(entry))
 
 
-def check_output(log: Log, target: Path) -> None:
+def check_output(log_path: Path, target: Path) -> None:
     real = Path(os.path.realpath(target))
-    if real == Path(os.path.realpath(log.path)) or _is_a_log(target):
+    if real == Path(os.path.realpath(log_path)) or _is_a_log(target):
         raise InputError(f"{target} is a log, which an export never replaces", "name another file")
-    if real.parent == Path(os.path.realpath(DiffFolder(log.path).folder)) and real.suffix == ".diff":
+    if real.parent == Path(os.path.realpath(DiffFolder(log_path).folder)) and real.suffix == ".diff":
         raise InputError(f"{target} is among the log's diffs", "name another file")
     if target.is_dir():
         raise InputError(f"{target} is a folder", "name a file in it")
-    if not log.path.exists() and target.is_file() and target.stat().st_size:
+    if not log_path.exists() and target.is_file() and target.stat().st_size:
         raise InputError(f"an empty export would replace {target}", "check the log's path")
 
 
@@ -63,13 +61,13 @@ def _starts_with_an_entry(path: Path) -> bool:
     return isinstance(record, dict) and bool(record.keys() & {"problem", "created-at"})
 
 
-def output_named_by_file_option(log: Log, values: list[str]) -> str:
+def output_named_by_file_option(values: list[str], entries_naming_it: Iterable[Entry]) -> str:
     """Elsewhere `--file` filters. Meant that way here, it must not write over the source file it names."""
     path = Path(values[0]).expanduser()
     is_export = path.suffix.lower() in (".jsonl", ".ndjson")
     holds_other = path.is_file() and path.stat().st_size and not (is_export or _starts_with_an_entry(path))
     # The source file may have been deleted since.
-    is_logged = not (is_export or path.exists()) and any(log.filter(Filter(files=values)))
+    is_logged = not (is_export or path.exists()) and any(entries_naming_it)
     if values[1:] or "*" in values[0] or path.is_dir() or holds_other or is_logged:
         raise InputError(
             f"without --out, --file names the output of jsonl, and '{values[0]}' is no export",

@@ -5,13 +5,13 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from itertools import chain, count
 from pathlib import Path
 
-from lean_log.log import Log
 from lean_log.model.entry import Entry
 from lean_log.model.errors import storage_errors
-from lean_log.model.filters import Filter, fold
+from lean_log.model.filters import fold
 from lean_log.model.schema import SHORT_ID_LENGTH, with_breaks
 from lean_log.render.markdown import code_span, note_text
 from lean_log.render.text import plain
@@ -23,20 +23,25 @@ _SLUG_BYTES = 100
 _ID_PROPERTY = re.compile(rb"\A(?:\xef\xbb\xbf)?---\r?\n(?:(?!---).*\n)*?id: *(.+?)\s*\n")
 
 
-def export_vault(log: Log, where: Filter, vault: Path) -> tuple[Path, int]:
+def export_vault(
+    everything: Iterable[Entry],
+    chosen: Iterable[Entry],
+    diff_of: Callable[[Entry], bytes | None],
+    vault: Path,
+) -> tuple[Path, int]:
     """The folder of notes, and the number of entries exported."""
     folder = vault / NOTES_FOLDER
     with storage_errors("write", folder):
         # Names and links come from the whole log, so that a filter changes neither.
         notes = _Notes(folder)
-        for entry in log:
+        for entry in everything:
             notes.add(entry)
         folder.mkdir(parents=True, exist_ok=True)
         exported = 0
-        for entry in log.filter(where):
+        for entry in chosen:
             notes.add(entry)  # It may have been appended since.
             causes, effects = (map(notes.link, ends[entry.id]) for ends in (notes.causes, notes.effects))
-            text = note_text(entry, causes, effects, log.diff(entry))
+            text = note_text(entry, causes, effects, diff_of(entry))
             _write_note(folder / f"{notes.stems[entry.id]}.md", text.encode())
             exported += 1
     return folder, exported

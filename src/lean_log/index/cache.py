@@ -10,7 +10,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from lean_log.index.database import Database
 from lean_log.index.entries import Index
+from lean_log.index.states import settle, settle_all
 from lean_log.model.problems import BAD_TIME, Problem, no_progress
 from lean_log.store.layout import STANDARD, Layout, parse_header
 from lean_log.store.places import cache_folder, path_key
@@ -22,7 +24,7 @@ Answer = TypeVar("Answer")
 Progress = Callable[[int, int], None]
 
 # Change it with the tables or with how words are made: older caches are then rebuilt.
-_VERSION = 2
+_VERSION = 3
 # A file's times prove nothing until the clock has moved on, and a small file is quick to check anyway.
 _SETTLED_SECONDS = 2
 _ALWAYS_CHECKED_BYTES = 2**21
@@ -51,9 +53,8 @@ def with_index(log: Snapshot, ask: Callable[[Index], Answer], progress: Progress
         if log.head is not None:
             with suppress(sqlite3.Error, OSError):
                 return _rebuilt_on_disk(_cache_file(log), log, ask, progress)
-        index = memory_index(log, progress)
-        with closing(index.db):
-            return ask(index)
+        with closing(_connect_to_memory()) as db:
+            return _answer(db, _build(db, log, progress), log, ask)
 
     return with_existing_index(log, ask, progress, otherwise=rebuilt)
 
@@ -76,8 +77,12 @@ def _cache_file(log: Snapshot) -> Path:
 
 def memory_index(log: Snapshot, progress: Progress = no_progress) -> Index:
     """An index that touches no disk, for one thread at a time."""
-    db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    db = _connect_to_memory()
     return _answer(db, _build(db, log, progress), log, lambda index: index)
+
+
+def _connect_to_memory() -> sqlite3.Connection:
+    return sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
 
 
 def _connect(path: Path, *, must_exist: bool = False) -> sqlite3.Connection:
@@ -95,7 +100,7 @@ def _connect(path: Path, *, must_exist: bool = False) -> sqlite3.Connection:
 def _answer(db: sqlite3.Connection, state: _State, log: Snapshot, ask: Callable[[Index], Answer]) -> Answer:
     for problem in state.problems:
         log.report(Problem(*problem))
-    return ask(Index(db, log, _layouts(log, state), state.entries))
+    return ask(Index(Database(db), log, _layouts(log, state), state.entries))
 
 
 def _layouts(log: Snapshot, state: _State) -> list[Layout]:
@@ -163,11 +168,13 @@ def _append(db: sqlite3.Connection, state: _State, log: Snapshot, progress: Prog
     problems: list[Problem] = []
     scan = log.scan_part(_layouts(log, state), (start, log.size), state.lines, problems.append)
     rows_are_whole = True
+    new_ids: list[str] = []
 
     def watched() -> Iterator[Row]:
         nonlocal rows_are_whole
         for row in scan:
             rows_are_whole &= row.is_whole
+            new_ids.append(row.entry.id)
             yield row
 
     # A second copy of an id breaks the unique index, which also ends in a rebuild.
@@ -175,6 +182,7 @@ def _append(db: sqlite3.Connection, state: _State, log: Snapshot, progress: Prog
     progress(log.size, log.size)
     if not rows_are_whole or any(problem.kind != BAD_TIME for problem in problems):
         return None
+    settle(Database(db), new_ids)
     return state._replace(
         size=log.size,
         checksum=_checksum(log, state.size, log.size, state.checksum),
@@ -195,10 +203,11 @@ def _build(db: sqlite3.Connection, log: Snapshot, progress: Progress) -> _State:
     try:
         count = insert_rows(db, log.rows(scan), 0, lambda done: progress(min(done, log.size - 1), log.size))
         db.executescript(INDEXES)
+        db.execute("BEGIN")
+        settle_all(Database(db))
     finally:
         progress(log.size, log.size)
     headers = [(layout.start, layout.end) for layout in scan.layouts]
-    db.execute("BEGIN")
     return _commit(db, _State(_VERSION, log.size, checksum, stamp, count, scan.line, headers, problems, 0))
 
 

@@ -1,105 +1,131 @@
-"""Looking entries up in the index. Entries go by their index, `n`; their text is read from the log."""
+"""Looking entries up in the index.
 
-import json
-import marshal
+An entry goes by its number. Numbers rise in file order but have gaps, so that an edit renumbers nothing; the
+0-based index that people see is the entry's position.
+"""
+
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
+from lean_log.index.counts import Counts
+from lean_log.index.database import IN_LIST, LAST_CHARACTER, Database
+from lean_log.index.links import Links
+from lean_log.index.packed import Packed
+from lean_log.index.states import stored_standing
+from lean_log.index.text import Text
 from lean_log.model.entry import Entry
-from lean_log.model.filters import Filter, fold, path_matches
+from lean_log.model.errors import LeanLogError
+from lean_log.model.filters import Filter
+from lean_log.model.references import ID_PREFIX, OPAQUE_ID, index_in, names_id, no_entries, not_found
 from lean_log.model.schema import SHORT_ID_LENGTH
-from lean_log.model.times import format_time
+from lean_log.model.state import Standing, State
+from lean_log.model.times import Moment, format_time
 from lean_log.store.layout import Layout
-from lean_log.store.snapshot import ID_PREFIX, Snapshot, index_in, names_id, no_entries, not_found
+from lean_log.store.snapshot import Snapshot
 
-# Takes a list of any length as one parameter.
-IN_LIST = "IN (SELECT value FROM json_each(?))"
-# Shorter ids were chosen by someone, and read best whole.
-OPAQUE_ID = 32
-_LAST_CHARACTER = "\U0010ffff"
-
-
-class _Packed(Sequence[Entry]):
-    def __init__(self, packed: list[bytes]) -> None:
-        self._packed = packed
-
-    def __len__(self) -> int:
-        return len(self._packed)
-
-    def __getitem__(self, place: Any) -> Any:
-        if isinstance(place, slice):
-            return _Packed(self._packed[place])
-        cells, extra, n = marshal.loads(self._packed[place])
-        return Entry(cells.split("\n"), extra, n)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sequence) and list(self) == list(other)
-
-    def __repr__(self) -> str:
-        return repr(list(self))
+NO_LIMIT = -1
+_STEPS_BETWEEN_CHECKS = 5000
 
 
 class Index:
-    def __init__(self, db: sqlite3.Connection, log: Snapshot, layouts: Sequence[Layout], size: int) -> None:
-        self.db = db
+    def __init__(self, db: Database, log: Snapshot, layouts: Sequence[Layout], size: int) -> None:
         self.log = log
         self.size = size
+        self.text = Text(db, log)
+        self.links = Links(db)
+        self.counts = Counts(db)
+        self._db = db
         self._layouts = {layout.start: layout for layout in layouts}
 
-    def column(self, sql: str, *parameters: object) -> list[Any]:
-        """The first column of a query. A list parameter fills an `IN_LIST`."""
-        bound = [json.dumps(value) if isinstance(value, list) else value for value in parameters]
-        return [row[0] for row in self.db.execute(sql, bound)]
+    @contextmanager
+    def stopped_by(self, should_stop: Callable[[], bool] | None) -> Iterator[None]:
+        self._db.connection.set_progress_handler(should_stop, _STEPS_BETWEEN_CHECKS)
+        try:
+            yield
+        except sqlite3.OperationalError:
+            # Passed on, the interruption would be taken for a damaged index.
+            if should_stop and should_stop():
+                raise LeanLogError("the question was withdrawn", "ask it again") from None
+            raise
+        finally:
+            self._db.connection.set_progress_handler(None, 0)
 
-    def entry(self, n: int) -> Entry:
-        found = self.db.execute("SELECT id, start, stop, header FROM entries WHERE n = ?", [n]).fetchone()
-        entry_id, start, stop, header = found or ("", 0, 0, next(iter(self._layouts)))
-        row = next(iter(self.log.scan_part([self._layouts[header]], (start, stop))), None)
-        if row is None or (row.is_whole and row.entry.id != entry_id):
-            raise sqlite3.DatabaseError("the index does not match the log")
-        # A derived id depends on the rows above it.
-        return Entry([entry_id, *row.entry.cells[1:]], row.entry.extra, n)
+    def entry(self, number: int) -> Entry:
+        """Read from the log, with its position and its state."""
+        sql = """SELECT id, position, start, stop, header, state, solved_by, successors
+                 FROM entries JOIN places USING (n) WHERE n = ?"""
+        for entry_id, position, start, stop, header, *standing in self._db.rows(sql, number):
+            row = next(iter(self.log.scan_part([self._layouts[header]], (start, stop))), None)
+            if row and (row.entry.id == entry_id or not row.is_whole):
+                # A derived id depends on the rows above it.
+                entry = Entry([entry_id, *row.entry.cells[1:]], row.entry.extra, position)
+                return entry.with_standing(stored_standing(*standing))
+        raise sqlite3.DatabaseError("the index does not match the log")
 
     def entries(self, numbers: Iterable[int]) -> Iterator[Entry]:
         return map(self.entry, numbers)
 
     def detached(self, numbers: Iterable[int]) -> Sequence[Entry]:
-        """Entries that outlive the index, held compactly: a search can match most of a log."""
-        return _Packed(
-            [marshal.dumps(("\n".join(e.cells), dict(e.extra), e.index)) for e in self.entries(numbers)]
-        )
+        """Entries held compactly: a search can match most of a log."""
+        return Packed.of(self.entries(numbers))
 
     def number(self, entry_id: str) -> int | None:
-        return next(iter(self.column("SELECT n FROM entries WHERE id = ?", entry_id)), None)
+        number: int | None = self._db.value("SELECT n FROM entries WHERE id = ?", entry_id)
+        return number
+
+    def numbers_of(self, ids: Collection[str]) -> dict[str, int]:
+        """The number of each id that the log has."""
+        return dict(self._db.rows(f"SELECT id, n FROM entries WHERE id {IN_LIST}", list(ids)))
+
+    def with_id(self, entry_id: str) -> Entry | None:
+        number = self.number(entry_id)
+        return None if number is None else self.entry(number)
 
     def get(self, reference: str | int) -> Entry:
         """Like `Snapshot.get`, and the entry always knows its index."""
+        return self.entry(self.find(reference))
+
+    def find(self, reference: str | int) -> int:
+        """The number of the entry that `get` returns."""
         text = str(reference).strip()
         if not self.size:
             raise no_entries()
-        n = self.size - 1 if text.lower() == "last" else index_in(text)
+        position = self.size - 1 if text.lower() == "last" else index_in(text)
+        if position is not None and position < self.size:
+            return self._number_at(position)
         text = text.removeprefix(ID_PREFIX)
-        if n is None or n >= self.size:
-            n = self.number(text)
-        if n is not None:
-            return self.entry(n)
-        matches = [entry_id for entry_id in self._ids_from(text) if names_id(text, entry_id)]
+        if (number := self.number(text)) is not None:
+            return number
+        matches = [entry_id for entry_id in self.ids_starting(text) if names_id(text, entry_id)]
         if len(matches) != 1:
             raise not_found(text, self.size, matches)
-        return self.get(ID_PREFIX + matches[0])
+        return self.find(ID_PREFIX + matches[0])
 
-    def _ids_from(self, prefix: str) -> list[str]:
-        return self.column(
-            "SELECT id FROM entries WHERE id BETWEEN ? AND ? LIMIT 100", prefix, prefix + _LAST_CHARACTER
-        )
+    def _number_at(self, position: int) -> int:
+        number = self._db.value("SELECT n FROM places WHERE position = ?", position)
+        if number is None:
+            raise sqlite3.DatabaseError("the index does not match the log")
+        return int(number)
+
+    def ids_starting(self, prefix: str) -> list[str]:
+        sql = "SELECT id FROM entries WHERE id BETWEEN ? AND ? LIMIT 100"
+        return self._db.column(sql, prefix, prefix + LAST_CHARACTER)
 
     def short_id(self, entry_id: str) -> str:
         """The first eight characters, or as many more as tell it from the other ids."""
-        if len(entry_id) < OPAQUE_ID:
-            return entry_id
-        lengths = range(SHORT_ID_LENGTH, len(entry_id))
-        return next((entry_id[:n] for n in lengths if self._ids_from(entry_id[:n]) == [entry_id]), entry_id)
+        if len(entry_id) >= OPAQUE_ID:
+            for length in range(SHORT_ID_LENGTH, len(entry_id)):
+                if self.ids_starting(entry_id[:length]) == [entry_id]:
+                    return entry_id[:length]
+        return entry_id
+
+    def standings(self) -> dict[str, Standing]:
+        """Of every entry but those that their own solution solves."""
+        sql = (
+            "SELECT id, state, solved_by, successors FROM entries WHERE state != 'solved' OR solved_by != ''"
+        )
+        return {entry_id: stored_standing(*standing) for entry_id, *standing in self._db.rows(sql)}
 
     def matching(self, where: Filter) -> set[int]:
         """The entries that `where.matches`, found without reading them."""
@@ -107,41 +133,79 @@ class Index:
         parameters: list[object] = []
         if where.tags:
             conditions.append("EXISTS (SELECT 1 FROM json_each(?) WHERE instr(tags, ',' || value || ','))")
-            parameters.append(list(where.tags))
+            parameters.append(where.tags)
         if where.agents:
             conditions.append(f"agent {IN_LIST}")
-            parameters.append(list(where.agents))
+            parameters.append(where.agents)
+        if where.states:
+            conditions.append(f"state {IN_LIST}")
+            parameters.append(where.states)
         if where.files:
             conditions.append(f"n IN (SELECT n FROM touches WHERE path {IN_LIST})")
-            paths = self.column("SELECT DISTINCT path FROM touches")
-            parameters.append(
-                [p for p in paths if any(path_matches(wanted, fold(p)) for wanted in where.files)]
-            )
-        if where.since or where.until:
+            parameters.append(list(filter(where.wants_file, self.paths())))
+        if where.since:
             # A bare date sorts just before its own midnight.
-            conditions.append("time != '' AND time BETWEEN ? AND ?")
-            since = format_time(where.since).removesuffix("T00:00:00.000Z") if where.since else ""
-            parameters += [since, format_time(where.until) if where.until else _LAST_CHARACTER]
-        found = self.column(f"SELECT n FROM entries WHERE {' AND '.join(conditions)}", *parameters)
-        return {n for n in found if not where.text or where.matches(self.entry(n))}
+            conditions.append("time >= ?")
+            parameters.append(format_time(where.since).removesuffix("T00:00:00.000Z"))
+        if where.until:
+            conditions.append("time != '' AND time <= ?")
+            parameters.append(format_time(where.until))
+        found = self._db.column(f"SELECT n FROM entries WHERE {' AND '.join(conditions)}", *parameters)
+        return {number for number in found if not where.text or where.matches(self.entry(number))}
 
-    def by_time(self, limit: int = -1, offset: int = 0, *, newest_first: bool = True) -> list[int]:
+    def between(self, since: Moment, until: Moment) -> set[int]:
+        sql = """SELECT n FROM entries WHERE
+                 CASE length(time) WHEN 10 THEN time BETWEEN ? AND ? ELSE time BETWEEN ? AND ? END"""
+        return set(self._db.column(sql, since.day, until.day, since.instant, until.instant))
+
+    def by_time(
+        self,
+        among: Collection[int] | None = None,
+        limit: int = NO_LIMIT,
+        offset: int = 0,
+        *,
+        newest_first: bool = True,
+    ) -> list[int]:
         order = "DESC" if newest_first else "ASC"
-        return self.column(
-            f"SELECT n FROM entries ORDER BY time {order}, n {order} LIMIT ? OFFSET ?", limit, offset
+        ending = f"ORDER BY time {order}, n {order} LIMIT ? OFFSET ?"
+        if among is None:
+            return self._db.column(f"SELECT n FROM entries {ending}", limit, offset)
+        return self._db.column(
+            f"SELECT n FROM entries WHERE n {IN_LIST} {ending}", list(among), limit, offset
         )
 
-    def open_problems(self, limit: int = -1) -> list[int]:
-        """Entries with no solution of their own and none in a stated effect, newest first."""
-        return self.column(
-            """SELECT n FROM entries AS open WHERE NOT is_solved AND NOT EXISTS (
-                   SELECT 1 FROM links JOIN entries AS later ON later.id = effect
-                   WHERE cause = open.id AND later.is_solved AND later.time >= open.time)
-               ORDER BY time DESC, n DESC LIMIT ?""",
-            limit,
+    def beside(self, number: int, *, newer: bool) -> str | None:
+        """The id of the next entry in time."""
+        sign, order = (">", "ASC") if newer else ("<", "DESC")
+        sql = f"""SELECT id FROM entries WHERE (time, n) {sign} (SELECT time, n FROM entries WHERE n = ?)
+                  ORDER BY time {order}, n {order} LIMIT 1"""
+        entry_id: str | None = self._db.value(sql, number)
+        return entry_id
+
+    def last_before(self, unix_time: int) -> int:
+        """The number of the last entry that was written before then, or -1."""
+        sql = """SELECT coalesce(max(n), -1) FROM entries
+                 WHERE time < strftime('%Y-%m-%dT%H:%M:%S', ?, 'unixepoch')"""
+        return int(self._db.value(sql, unix_time))
+
+    def in_state(self, state: State, limit: int = NO_LIMIT) -> list[int]:
+        """Newest first."""
+        # The first condition lets SQLite use the index of unsolved entries.
+        unsolved = "" if state == "solved" else "state != 'solved' AND"
+        sql = f"SELECT n FROM entries WHERE {unsolved} state = ? ORDER BY time DESC, n DESC LIMIT ?"
+        return self._db.column(sql, state, limit)
+
+    def pinned(self, limit: int = NO_LIMIT) -> list[int]:
+        """Newest first."""
+        return self._db.column(
+            "SELECT n FROM entries WHERE is_pinned ORDER BY time DESC, n DESC LIMIT ?", limit
         )
 
-    def touching(self, paths: Iterable[str], limit: int = -1) -> list[int]:
+    def paths(self) -> list[str]:
+        """Every path in the `files` column."""
+        return self._db.column("SELECT DISTINCT path FROM touches")
+
+    def touching(self, paths: Iterable[str], limit: int = NO_LIMIT) -> list[int]:
         """Entries that name one of these files, last first."""
         sql = f"SELECT DISTINCT n FROM touches WHERE path {IN_LIST} ORDER BY n DESC LIMIT ?"
-        return self.column(sql, list(paths), limit)
+        return self._db.column(sql, list(paths), limit)

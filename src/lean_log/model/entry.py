@@ -1,10 +1,13 @@
 """One entry of a log."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from types import MappingProxyType
 from typing import Generic, TypeVar
 
+from lean_log.model.marks import Marks, marks_in
 from lean_log.model.schema import COLUMNS, POSITION, split_list
+from lean_log.model.state import Facts, Link, Standing, State, decide, is_solution
 from lean_log.model.times import stored_time
 
 NO_EXTRA: Mapping[str, str] = MappingProxyType({})
@@ -25,7 +28,7 @@ class _Cell(Generic[Value]):
 class Entry:
     """An entry: typed attributes, and `entry["tech-stack"]` for a cell's text."""
 
-    __slots__ = ("cells", "extra", "index")
+    __slots__ = ("cells", "extra", "index", "look_up_standing")
 
     id = _Cell("id", str)
     name = _Cell("name", str)
@@ -51,6 +54,28 @@ class Entry:
         self.extra = extra
         # None when the entry was read from the end of the log without counting the rest.
         self.index = index
+        # A state depends on other rows, so the log works it out, and only if someone asks.
+        self.look_up_standing: Callable[[Entry], Standing] = Entry.standing_alone
+
+    @property
+    def standing(self) -> Standing:
+        return self.look_up_standing(self)
+
+    def with_standing(self, standing: Standing) -> "Entry":
+        self.look_up_standing = partial(_known, standing)
+        return self
+
+    def standing_alone(self) -> Standing:
+        """As if the log held no other row."""
+        return decide({self.id: facts_of(self)}, (), ())[self.id]
+
+    @property
+    def state(self) -> State:
+        return self.standing.state
+
+    @property
+    def marks(self) -> Marks:
+        return marks_in(self["tags"])
 
     def __getitem__(self, column: str) -> str:
         position = POSITION.get(column)
@@ -70,6 +95,10 @@ class Entry:
         return {column: cell for column, cell in zip(COLUMNS, self.cells, strict=True) if cell}
 
 
+def _known(standing: Standing, _: Entry) -> Standing:
+    return standing
+
+
 def all_cells(entry: Entry) -> dict[str, str]:
     """Every filled cell, those of the user's own columns included."""
     return {**entry.extra, **entry.to_dict()}
@@ -84,6 +113,21 @@ def entry_from(cells: Mapping[str, str]) -> Entry:
 def time_key(entry: Entry) -> str:
     """Sorts entries by creation; those without a readable time come first."""
     return entry["created-at"] if entry.created_at else ""
+
+
+def facts_of(entry: Entry) -> Facts:
+    edited = entry["updated-at"] if entry.updated_at else ""
+    return Facts(time_key(entry), is_solution(entry.solution), entry.marks.state, edited)
+
+
+def cause_links(entry: Entry) -> list[Link]:
+    """The links that this row states, from either end."""
+    causes = [(cause, entry.id) for cause in entry.cause_ids]
+    return causes + [(entry.id, effect) for effect in entry.effect_ids]
+
+
+def replacement_links(entry: Entry) -> list[Link]:
+    return [(old, entry.id) for old in entry.marks.replaces]
 
 
 def newer(first: Entry, second: Entry) -> Entry:

@@ -1,4 +1,4 @@
-"""Choosing entries by tag, file, agent, time or text."""
+"""Choosing entries by tag, file, agent, state, time or text."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from lean_log.model.entry import Entry
 from lean_log.model.schema import POSITION, split_list
+from lean_log.model.state import state_named
 from lean_log.model.times import parse_time
 
 EXACT_COLUMNS = ("name", "problem", "solution", "files", "tech-stack", "cause")
@@ -45,6 +46,7 @@ class Filter:
         since: str | datetime | None = None,
         until: str | datetime | None = None,
         text: str = "",
+        states: Items = (),
     ) -> None:
         self.tags = _items(tags)
         self.files = frozenset(map(clean_path, _items(files)))
@@ -52,26 +54,32 @@ class Filter:
         self.since = parse_time(since) if since else None
         self.until = parse_time(until, end_of_day=True) if until else None
         self.text = fold(text)
+        self.states = frozenset(map(state_named, _items(states)))
 
     def __bool__(self) -> bool:
-        return bool(self.tags or self.files or self.agents or self.since or self.until or self.text)
+        return any(vars(self).values())
 
     def matches(self, entry: Entry) -> bool:
         if self.tags and self.tags.isdisjoint(split_list(fold(entry["tags"]))):
             return False
         if self.agents and fold(entry.created_by_agent) not in self.agents:
             return False
-        if self.files and not any(
-            path_matches(wanted, clean_path(path))
-            for path in split_list(fold(entry["files"]))
-            for wanted in self.files
-        ):
+        if self.files and not any(map(self.wants_file, entry.files)):
             return False
-        if self.since or self.until:
-            created = entry.created_at
-            if created is None or not (self.since or created) <= created <= (self.until or created):
-                return False
-        return not self.text or self.text in exact_text(entry)
+        if (self.since or self.until) and not self._is_in_period(entry.created_at):
+            return False
+        if self.text and self.text not in exact_text(entry):
+            return False
+        return not self.states or entry.state in self.states
+
+    def wants_file(self, path: str) -> bool:
+        path = clean_path(fold(path))
+        return any(path_matches(wanted, path) for wanted in self.files)
+
+    def _is_in_period(self, moment: datetime | None) -> bool:
+        if moment is None or (self.since and moment < self.since):
+            return False
+        return not (self.until and moment > self.until)
 
 
 def exact_text(entry: Entry) -> str:

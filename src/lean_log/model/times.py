@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, time, timedelta, tzinfo
+from typing import NamedTuple
 
 from lean_log.model.errors import InputError
 
@@ -110,3 +111,16 @@ def _zone_offset(name: str | None, offset: int | None) -> int | None:
     if name not in _ZONE_HOURS:
         raise InputError(f"time zone '{name}' is unknown or ambiguous", "give an offset such as +05:30")
     return _ZONE_HOURS[name] * 3600
+
+
+class Moment(NamedTuple):
+    """An instant in the stored form, and the reader's date at it, for entries that have only a date."""
+
+    instant: str
+    day: str
+
+
+def moment(text: str, *, end_of_day: bool = False) -> Moment:
+    instant = format_time(parse_time(text, end_of_day=end_of_day))
+    is_dated = re.match(r"\d{4}-\d\d-\d\d", text)
+    return Moment(instant, (text if is_dated else instant)[:10])

@@ -1,139 +1,224 @@
 """Paging through a log, and the links of a page, without reading the rest."""
 
-import json
-import re
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from __future__ import annotations
 
-from lean_log.index.entries import IN_LIST, Index
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from lean_log.index.entries import Index
+from lean_log.index.source import Source
+from lean_log.model.browsing import (
+    Archive,
+    Card,
+    CardPage,
+    EntryPage,
+    GraphPage,
+    Matches,
+    Neighbours,
+    Order,
+    Overview,
+    Selection,
+)
+from lean_log.model.entry import Entry, time_key
+from lean_log.model.errors import InputError
 from lean_log.model.filters import Filter
-from lean_log.model.times import format_time, parse_time
-from lean_log.recall.graph import Edge, related
+from lean_log.model.graph import Edge
+from lean_log.model.times import Moment
+from lean_log.recall import overview
+from lean_log.recall.graph import related
 from lean_log.recall.search import search
+from lean_log.recall.selection import allowed, selected
+from lean_log.store.diffs import DiffFolder
 
-Order = Literal["best", "newest", "oldest"]
+Answer = TypeVar("Answer")
 # Counting every match of a word as it is being typed would read most of a large log.
 MATCHES_COUNTED = 500
+# A browser cannot parse much over 500 MB of JSON, and text grows on its way into the page.
+MAX_EXPORTED_BYTES = 100 * 2**20
+_MOST_NEIGHBOURS = 500
+_QUICK_TO_INDEX_BYTES = 2**20
 
 
-class Moment(NamedTuple):
-    """An instant in the stored form, and the reader's date at it, for entries that have only a date."""
+class Browser:
+    """The viewer's questions. `total` is the size of the log at the last one."""
 
-    instant: str
-    day: str
+    def __init__(
+        self, source: Source, diffs: DiffFolder | None, is_withdrawn: Callable[[], bool] | None = None
+    ) -> None:
+        self.total: int | None = None
+        self._source = source
+        self._diffs = diffs
+        self._is_withdrawn = is_withdrawn
+
+    def until(self, is_withdrawn: Callable[[], bool] | None) -> Browser:
+        """One that gives up on a question, with an error, once `is_withdrawn`."""
+        return Browser(self._source, self._diffs, is_withdrawn)
+
+    def _ask(self, question: Callable[[Index], Answer]) -> Answer:
+        def ask(index: Index) -> Answer:
+            self.total = index.size
+            with index.stopped_by(self._is_withdrawn):
+                return question(index)
+
+        return self._source.ask(ask)
+
+    def count(self) -> int:
+        return self._ask(lambda index: index.size)
+
+    def version(self) -> str:
+        """Changes when the log or its diffs do."""
+        if self._diffs is None:
+            return "dropped"
+        return " ".join(map(file_stamp, (self._source.path, self._diffs.folder)))
+
+    def preview(self, count: int) -> list[Card] | None:
+        """The file's last rows, newest first; or None if the log is quick to index."""
+        with self._source.read() as log:
+            tail = log.tail(count) if log.size > _QUICK_TO_INDEX_BYTES else None
+        if tail is None:
+            return None
+        rows = [] if tail.is_damaged else tail.rows[-count:]
+        latest = sorted({row.entry.id: row.entry for row in rows}.values(), key=time_key)
+        return [Card(entry, self._has_diff(entry)) for entry in reversed(latest)]
+
+    def cards(self, selection: Selection, order: Order, offset: int, limit: int) -> CardPage:
+        def answer(index: Index) -> CardPage:
+            numbers, matches = _page(index, selection, order, offset, limit)
+            return CardPage([self._card(index, entry) for entry in index.entries(numbers)], matches)
+
+        return self._ask(answer)
+
+    def entry(self, reference: str) -> EntryPage:
+        def answer(index: Index) -> EntryPage:
+            number = _named(index, reference)
+            edges = _edges_at(index, [number], inferred=True)
+            known = index.numbers_of(_ends(edges))
+            nearest = [known[end] for end in _ends(edges) if end in known][:_MOST_NEIGHBOURS]
+            neighbours = Neighbours(list(index.entries(nearest)), edges, _missing(index, edges))
+            newer, older = index.beside(number, newer=True), index.beside(number, newer=False)
+            return EntryPage(self._card(index, index.entry(number)), neighbours, newer, older)
+
+        return self._ask(answer)
+
+    def diff(self, reference: str) -> bytes:
+        entry = self._ask(lambda index: index.entry(_named(index, reference)))
+        return self._read_diff(entry) or b""
+
+    def graph(self, selection: Selection, offset: int, limit: int, *, inferred: bool) -> GraphPage:
+        def answer(index: Index) -> GraphPage:
+            numbers, matches = _page(index, selection, "newest", offset, limit)
+            return GraphPage(None, _with_links(index, numbers, inferred), matches)
+
+        return self._ask(answer)
+
+    def graph_around(self, reference: str, depth: int | None, limit: int, *, inferred: bool) -> GraphPage:
+        def answer(index: Index) -> GraphPage:
+            entry_id = index.entry(_named(index, reference)).id
+            numbers, matches = _neighbourhood(index, entry_id, depth, limit, inferred)
+            return GraphPage(entry_id, _with_links(index, numbers, inferred), matches)
+
+        return self._ask(answer)
+
+    def overview(self, selection: Selection) -> Overview:
+        return self._ask(lambda index: overview.overview(index, selection))
+
+    def activity(self, selection: Selection, starts: Sequence[Moment]) -> list[int]:
+        return self._ask(lambda index: overview.activity(index, selection, starts))
+
+    def archive(self, where: Filter) -> Archive:
+        """Of the entries that `where` leaves out, it holds only linked ids."""
+
+        def answer(index: Index) -> Archive:
+            numbers = index.by_time(index.matching(where) if where else None)
+            self._refuse_too_much(index, numbers)
+            cards = [self._card(index, entry) for entry in index.entries(numbers)]
+            diffs = {card.entry.id: self._read_diff(card.entry) or b"" for card in cards if card.has_diff}
+            inside = {card.entry.id for card in cards}
+            edges = _edges_at(index, numbers, inferred=True)
+            edges = [edge for edge in edges if not edge.is_inferred or inside.issuperset(edge[:2])]
+            return Archive(self._source.path.name, cards, diffs, edges, _missing(index, edges))
+
+        return self._ask(answer)
+
+    def _refuse_too_much(self, index: Index, numbers: list[int]) -> None:
+        size = index.counts.row_bytes(numbers)
+        if self._diffs:
+            wanted = set(numbers)
+            for entry_id, number in index.numbers_of(self._diffs.ids()).items():
+                if number in wanted and self._diffs.has(entry_id):
+                    size += self._diffs.path(entry_id).stat().st_size
+        if size > MAX_EXPORTED_BYTES:
+            raise InputError(
+                "these entries and their diffs are over the limit of 100 MB for one page",
+                "export fewer with --since, --tag or --file, or use: l-log web",
+            )
+
+    def _card(self, index: Index, entry: Entry) -> Card:
+        degree = index.links.degree(entry.id)
+        solver = index.with_id(entry.standing.solved_by)
+        return Card(entry, self._has_diff(entry), solver, degree["cause"], degree["effect"])
+
+    def _has_diff(self, entry: Entry) -> bool:
+        return self._diffs is not None and self._diffs.has(entry.id)
+
+    def _read_diff(self, entry: Entry) -> bytes | None:
+        return self._diffs.read(entry.id) if self._diffs else None
 
 
-def moment(text: str, *, end_of_day: bool = False) -> Moment:
-    instant = format_time(parse_time(text, end_of_day=end_of_day))
-    return Moment(instant, (text if re.match(r"\d{4}-\d\d-\d\d", text) else instant)[:10])
+def file_stamp(path: Path) -> str:
+    try:
+        status = path.stat()
+    except OSError:
+        return "none"
+    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}-{status.st_ino}"
 
 
-class Selection(NamedTuple):
-    """An entry must pass every one of `filters`, so that each added filter narrows."""
-
-    query: str = ""
-    filters: Sequence[Filter] = ()
-    since: Moment | None = None
-    until: Moment | None = None
-    only_open: bool = False
+def _named(index: Index, reference: str) -> int:
+    """An id comes first: the page links by id, and ids can look like indexes."""
+    number = index.number(reference)
+    return index.find(reference) if number is None else number
 
 
-class Page(NamedTuple):
-    """With `is_cut`, more than `matching` entries match."""
-
-    numbers: list[int]
-    matching: int
-    is_cut: bool = False
-    are_closest: bool = False
-
-
-def _allowed(index: Index, selection: Selection) -> set[int] | None:
-    """What the selection allows before its query. None is everything."""
-    sets = [index.matching(where) for where in selection.filters if where]
-    if selection.only_open:
-        sets.append(set(index.open_problems()))
-    if selection.since or selection.until:
-        since, until = selection.since or Moment("0", "0"), selection.until or Moment("A", "A")
-        sql = """SELECT n FROM entries WHERE
-                 CASE length(time) WHEN 10 THEN time BETWEEN ? AND ? ELSE time BETWEEN ? AND ? END"""
-        sets.append(set(index.column(sql, since.day, until.day, since.instant, until.instant)))
-    return set.intersection(*sets) if sets else None
-
-
-def selected(index: Index, selection: Selection) -> tuple[set[int] | None, bool]:
-    """Every selected entry, or None for the whole log; and whether they are only the closest."""
-    if not selection.query:
-        return _allowed(index, selection), False
-    hits = search(index, selection.query, _allowed(index, selection))
-    return set(hits.numbers), hits.are_closest
-
-
-def page(index: Index, selection: Selection, order: Order, offset: int, limit: int) -> Page:
+def _page(
+    index: Index, selection: Selection, order: Order, offset: int, limit: int
+) -> tuple[list[int], Matches]:
     if selection.query and order == "best":
         most = max(MATCHES_COUNTED, offset + limit)
-        found, are_closest = search(index, selection.query, _allowed(index, selection), most + 1)
-        return Page(found[offset : offset + limit], min(len(found), most), len(found) > most, are_closest)
-    chosen, are_closest = selected(index, selection)
-    if chosen is None:
-        return Page(index.by_time(limit, offset, newest_first=order != "oldest"), index.size)
-    numbers = in_time_order(index, list(chosen), limit, offset, newest_first=order != "oldest")
-    return Page(numbers, len(chosen), False, are_closest)
+        found, are_closest = search(index, selection.query, allowed(index, selection), most + 1)
+        return found[offset : offset + limit], Matches(min(len(found), most), len(found) > most, are_closest)
+    chosen, matches = selected(index, selection)
+    return index.by_time(chosen, limit, offset, newest_first=order != "oldest"), matches
 
 
-def in_time_order(
-    index: Index, numbers: list[int], limit: int = -1, offset: int = 0, *, newest_first: bool = True
-) -> list[int]:
-    order = "DESC" if newest_first else "ASC"
-    sql = f"SELECT n FROM entries WHERE n {IN_LIST} ORDER BY time {order}, n {order} LIMIT ? OFFSET ?"
-    return index.column(sql, numbers, limit, offset)
-
-
-def beside(index: Index, n: int, *, newer: bool) -> str | None:
-    """The id of the next entry in time."""
-    sign, order = (">", "ASC") if newer else ("<", "DESC")
-    sql = f"""SELECT id FROM entries WHERE (time, n) {sign} (SELECT time, n FROM entries WHERE n = ?)
-              ORDER BY time {order}, n {order} LIMIT 1"""
-    return next(iter(index.column(sql, n)), None)
-
-
-def solved_by(index: Index, entry_id: str) -> int | None:
-    """The latest effect with a solution, which closes the entry: earlier ones may be failed attempts."""
-    sql = """SELECT later.n FROM entries AS open
-             JOIN links ON cause = open.id JOIN entries AS later ON later.id = effect
-             WHERE open.id = ? AND later.is_solved AND later.time >= open.time
-             ORDER BY later.time DESC LIMIT 1"""
-    return next(iter(index.column(sql, entry_id)), None)
-
-
-def edges_at(index: Index, numbers: Sequence[int], *, inferred: bool = True) -> list[Edge]:
-    """Every edge with at least one end among these entries, stated ones first."""
-    chosen = "(SELECT value FROM json_each(:numbers))"
-    ids = f"(SELECT id FROM entries WHERE n IN {chosen})"
-    parameters = {"numbers": json.dumps(list(numbers))}
-    sql = f"SELECT cause, effect FROM links WHERE cause IN {ids} OR effect IN {ids}"
-    stated = dict.fromkeys(index.db.execute(sql, parameters))
-    edges = [Edge(*pair) for pair in stated]
-    if inferred:
-        sql = f"""SELECT earlier.id, later.id, min(path) FROM touches
-                  JOIN entries AS earlier ON earlier.n = previous JOIN entries AS later ON later.n = touches.n
-                  WHERE touches.n IN {chosen} OR previous IN {chosen} GROUP BY touches.n, previous"""
-        rows = index.db.execute(sql, parameters)
-        edges += [Edge(a, b, path) for a, b, path in rows if (a, b) not in stated and (b, a) not in stated]
-    return edges
-
-
-def numbers_of(index: Index, ids: Sequence[str]) -> dict[str, int]:
-    """The index of each id that the log has."""
-    return dict(index.db.execute(f"SELECT id, n FROM entries WHERE id {IN_LIST}", [json.dumps(list(ids))]))
-
-
-def neighbourhood(index: Index, n: int, depth: int | None, limit: int, *, inferred: bool) -> Page:
+def _neighbourhood(
+    index: Index, entry_id: str, depth: int | None, limit: int, inferred: bool
+) -> tuple[list[int], Matches]:
     """An entry and the nearest of those `related` to it, newest first."""
-    entry_id = index.entry(n).id
     steps = related(index, entry_id, depth=depth or 1, inferred=inferred)
     if depth is None:
         # A chain can be as long as the log, and only a page of it is shown.
         steps += related(index, entry_id, depth=limit, inferred=False)
-    places = (step.node.position for step in sorted(steps, key=lambda step: step.depth))
-    nearest = list(dict.fromkeys([n, *(place for place in places if place is not None)]))
-    return Page(in_time_order(index, nearest[:limit]), min(len(nearest), limit), len(nearest) > limit)
+    ids = dict.fromkeys([entry_id, *(step.node.id for step in sorted(steps, key=lambda step: step.depth))])
+    known = index.numbers_of(ids)
+    nearest = [known[other] for other in ids if other in known]
+    return index.by_time(nearest[:limit]), Matches(min(len(nearest), limit), len(nearest) > limit)
+
+
+def _with_links(index: Index, numbers: list[int], inferred: bool) -> Neighbours:
+    edges = _edges_at(index, numbers, inferred)
+    return Neighbours(list(index.entries(numbers)), edges, _missing(index, edges))
+
+
+def _edges_at(index: Index, numbers: list[int], inferred: bool) -> list[Edge]:
+    edges = index.links.stated_at(numbers)
+    return edges + index.links.inferred_at(numbers) if inferred else edges
+
+
+def _ends(edges: list[Edge]) -> dict[str, None]:
+    return dict.fromkeys(end for edge in edges for end in edge[:2])
+
+
+def _missing(index: Index, edges: list[Edge]) -> list[str]:
+    ends = _ends(edges)
+    return sorted(ends.keys() - index.numbers_of(ends).keys())

@@ -1,78 +1,90 @@
 """What an agent should know before a task, most important first."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import zip_longest
 
 from lean_log.index.entries import Index
+from lean_log.index.source import Source
 from lean_log.model.entry import Entry
-from lean_log.recall.browse import solved_by
+from lean_log.model.hits import MATCH, PINNED, Context
 from lean_log.recall.graph import related
+from lean_log.recall.hits import HitList
 from lean_log.recall.search import closest, search
+from lean_log.recall.standing import current
 
 _LEADERS = 3
 _LINKS_EACH = 4
 # A match that scores under this share of the best one is noise.
 _WEAKEST = 0.2
+# Scores this close are a tie, which a pinned entry wins.
+_PINNED_LIFT = 1.1
 
 
-class Recalled(NamedTuple):
-    """`reason` is match, latest, open or file modified; or cause of, effect of or solved by, with an id."""
+def context(source: Source, question: str, limit: int) -> Context:
+    if question.strip():
+        return source.ask(lambda index: _for_question(index, question, limit))
+    modified: list[str] = []
+    if source.repository and source.path.exists():
+        from lean_log.vcs.history import modified_files
 
-    entry: Entry
-    short_id: str
-    reason: str
-
-
-class Context(NamedTuple):
-    """`total` counts the whole log."""
-
-    entries: list[Recalled]
-    total: int
+        modified = modified_files(source.repository)
+    return source.ask(lambda index: _for_now(index, modified, limit))
 
 
-def for_question(index: Index, question: str, limit: int) -> Context:
-    scored = closest(index, question)
-    matches = [n for n, score in scored[:limit] if score >= _WEAKEST * scored[0][1]]
-    matches = matches or search(index, question, limit=limit).numbers
-    picks = [(n, "match") for n in matches[:_LEADERS]]
-    for leader in index.entries(matches[:_LEADERS]):
-        for step in related(index, leader.id, depth=1, inferred=False)[:_LINKS_EACH]:
-            if step.node.position is not None:
-                picks.append((step.node.position, f"{step.relation} of {index.short_id(leader.id)}"))
-    return _context(index, [*picks, *((n, "match") for n in matches[_LEADERS:])], limit)
+def _for_question(index: Index, question: str, limit: int) -> Context:
+    matches = [entry for entry in index.entries(_matches(index, question, limit)) if entry.state != "dropped"]
+    leaders = matches[:_LEADERS]
+    hits = HitList(index, limit)
+    for leader in leaders:
+        hits.add(leader, MATCH)
+    for leader in leaders:
+        _add_links(index, hits, leader)
+    for entry in matches[_LEADERS:]:
+        hits.add(entry, MATCH)
+    return hits.context()
 
 
-def for_now(index: Index, modified_files: Iterable[str], limit: int) -> Context:
-    latest, unsolved = index.by_time(limit), index.open_problems(limit)
+def _matches(index: Index, question: str, limit: int) -> list[int]:
+    scores = dict(closest(index, question))
+    for number in scores.keys() & index.pinned():
+        scores[number] *= _PINNED_LIFT
+    best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
+    strong = [number for number in best if scores[number] >= _WEAKEST * scores[best[0]]]
+    return strong or search(index, question, limit=limit).numbers
+
+
+def _add_links(index: Index, hits: HitList, leader: Entry) -> None:
+    for step in related(index, leader.id, depth=1, inferred=False)[:_LINKS_EACH]:
+        if neighbour := index.with_id(step.node.id):
+            hits.add(neighbour, f"{step.relation} of {hits.short_id(leader)}")
+    hits.add_solver_of(leader)
+
+
+def _for_now(index: Index, modified_files: Iterable[str], limit: int) -> Context:
+    pinned = [
+        rule for entry in index.entries(index.pinned(max(1, limit // 3))) for rule in current(index, entry)
+    ]
+    hits = HitList(index, limit)
+    for entry in pinned:
+        hits.add(entry, PINNED)
     groups = {
-        "latest": latest,
-        "open": unsolved,
+        "latest": index.by_time(limit=limit),
+        "open": index.in_state("open", limit),
         "file modified": index.touching(modified_files, limit),
     }
-    # The groups take turns, so that a small budget shows some of each.
-    picks = [
-        (numbers[turn], "open" if numbers[turn] in unsolved else reason)
-        for turn in range(limit)
-        for reason, numbers in groups.items()
-        if turn < len(numbers)
-    ]
-    return _context(index, picks, limit)
+    for number, reason in _take_turns(groups):
+        entry = index.entry(number)
+        if entry.state == "open":
+            reason = "open"
+        elif number in groups["file modified"]:
+            reason = "file modified"
+        hits.add(entry, reason)
+    return hits.context()
 
 
-def _context(index: Index, picks: list[tuple[int, str]], limit: int) -> Context:
-    reasons: dict[int, str] = {}
-    for n, reason in picks:
-        if n not in reasons or (reasons[n], reason) == ("latest", "file modified"):
-            reasons[n] = reason
-    entries = index.entries(list(reasons)[:limit])
-    recalled = [
-        Recalled(e, index.short_id(e.id), _with_solver(index, e, reason))
-        for e, reason in zip(entries, reasons.values(), strict=False)
-    ]
-    return Context(recalled, index.size)
-
-
-def _with_solver(index: Index, entry: Entry, reason: str) -> str:
-    """Without this, a problem that a later entry solved would read as work left to do."""
-    solver = None if entry.solution or reason.startswith("cause") else solved_by(index, entry.id)
-    return reason if solver is None else f"solved by {index.short_id(index.entry(solver).id)}"
+def _take_turns(groups: Mapping[str, list[int]]) -> Iterator[tuple[int, str]]:
+    """So that a small budget shows some of each."""
+    for turn in zip_longest(*groups.values()):
+        for reason, number in zip(groups, turn, strict=True):
+            if number is not None:
+                yield number, reason

@@ -1,201 +1,153 @@
-"""The cause graph: stated links, read from either end, and "follows" edges inferred from shared files."""
+"""Walking the cause graph."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, deque
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from itertools import compress
+from math import inf
 
-from lean_log.index.entries import OPAQUE_ID, Index
-from lean_log.model.schema import SHORT_ID_LENGTH
-
-Direction = Literal["cause", "effect"]
-BOTH: tuple[Direction, ...] = ("cause", "effect")
-
-
-class Node(NamedTuple):
-    """`position` is the entry's index, or None for an id that a link names and the log lacks."""
-
-    id: str
-    name: str
-    time: str
-    position: int | None
-    short_id: str
-
-
-class Edge(NamedTuple):
-    """`shared_file` is empty for a stated link."""
-
-    cause: str
-    effect: str
-    shared_file: str = ""
-
-    @property
-    def is_inferred(self) -> bool:
-        return bool(self.shared_file)
-
-
-class Step(NamedTuple):
-    """`node` is a cause or an effect of `origin`, `depth` edges from where the walk began."""
-
-    relation: Direction
-    depth: int
-    node: Node
-    origin: str
-    edge: Edge
-
-
-class Graph(NamedTuple):
-    nodes: dict[str, Node]
-    edges: list[Edge]
-
-    def cycles(self) -> list[list[str]]:
-        """Each group of entries whose stated links lead back to themselves."""
-        stated = [edge for edge in self.edges if not edge.is_inferred]
-        loops = {edge.cause for edge in stated if edge.cause == edge.effect}
-        return [group for group in _strong_components(stated) if len(group) > 1 or group[0] in loops]
-
-
-class Walk(NamedTuple):
-    """The steps from `start`, and the part of the graph that they cover."""
-
-    start: Node
-    steps: list[Step]
-    graph: Graph
+from lean_log.index.entries import Index
+from lean_log.index.links import Head
+from lean_log.model.graph import BOTH, Direction, Edge, Graph, Node, Step, Walk
+from lean_log.model.references import id_start
 
 
 def node(index: Index, entry_id: str) -> Node:
-    row = index.db.execute("SELECT id, name, time, n FROM entries WHERE id = ?", [entry_id]).fetchone()
-    return Node._make((*row, index.short_id(entry_id))) if row else _missing(entry_id)
+    head = index.links.head(entry_id)
+    return _node(head, index.short_id(entry_id)) if head else _missing(entry_id)
+
+
+def _node(head: Head, short_id: str) -> Node:
+    found = Node(head.id, head.name, head.time, head.position, short_id)
+    found.state = head.state
+    return found
 
 
 def _missing(entry_id: str) -> Node:
     return Node(entry_id, "", "", None, entry_id)
 
 
-def whole(index: Index, *, inferred: bool = True) -> Graph:
-    rows = index.db.execute("SELECT id, name, time, n FROM entries ORDER BY n").fetchall()
-    starts = Counter(row[0][:SHORT_ID_LENGTH] for row in rows)
+def whole(index: Index, *, inferred: bool = True, replacements: bool = False) -> Graph:
+    heads = index.links.heads()
+    starts = Counter(head.id[:8] for head in heads)
     nodes: dict[str, Node] = {}
-    for entry_id, name, time, n in rows:
+    for head in heads:
         # Asking the index is slow, and only needed where two ids start alike.
-        start = entry_id[:SHORT_ID_LENGTH]
-        short_id = start if starts[start] == 1 and len(entry_id) >= OPAQUE_ID else index.short_id(entry_id)
-        nodes[entry_id] = Node(entry_id, name, time, n, short_id)
-    ids = list(nodes)
-    stated = set(index.db.execute("SELECT cause, effect FROM links"))
-    for entry_id in sorted({end for pair in stated for end in pair} - nodes.keys()):
+        is_distinct = starts[head.id[:8]] == 1
+        nodes[head.id] = _node(head, id_start(head.id) if is_distinct else index.short_id(head.id))
+    edges = index.links.all_stated()
+    if replacements:
+        edges += index.links.all_replacing()
+    for entry_id in sorted({end for edge in edges for end in edge[:2]} - nodes.keys()):
         nodes[entry_id] = _missing(entry_id)
-    edges = [Edge(*pair) for pair in stated]
     if inferred:
-        sql = "SELECT previous, n, min(path) FROM touches WHERE previous IS NOT NULL GROUP BY n, previous"
-        pairs = ((ids[earlier], ids[later], path) for earlier, later, path in index.db.execute(sql))
-        edges += [Edge(a, b, path) for a, b, path in pairs if (a, b) not in stated and (b, a) not in stated]
+        edges += index.links.all_inferred()
     order = {entry_id: place for place, entry_id in enumerate(nodes)}
     return Graph(nodes, sorted(edges, key=lambda edge: (order[edge.effect], order[edge.cause])))
 
 
-def _edges(index: Index, origin: Node, relation: Direction, inferred: bool) -> Iterator[tuple[str, Edge]]:
-    """The ids one edge away from `origin`, stated ones first."""
-    near, far = ("effect", "cause") if relation == "cause" else ("cause", "effect")
-    others = [(other, "") for other in index.column(f"SELECT {far} FROM links WHERE {near} = ?", origin.id)]
-    if inferred and origin.position is not None:
-        near, far = ("n", "previous") if relation == "cause" else ("previous", "n")
-        others += index.db.execute(
-            f"""SELECT id, min(path) FROM touches JOIN entries ON entries.n = touches.{far}
-                WHERE touches.{near} = :n AND NOT EXISTS (
-                    SELECT 1 FROM links WHERE cause = id AND effect = :id OR cause = :id AND effect = id)
-                GROUP BY entries.n""",
-            {"n": origin.position, "id": origin.id},
-        )
-    for other, path in others:
-        yield other, Edge(other, origin.id, path) if relation == "cause" else Edge(origin.id, other, path)
+def _edges(index: Index, entry_id: str, toward: Direction, inferred: bool, replacements: bool) -> list[Edge]:
+    edges = index.links.replacing(entry_id, toward) if replacements else []
+    edges += index.links.stated(entry_id, toward)
+    if inferred:
+        edges += index.links.inferred(entry_id, toward)
+    return edges
 
 
 def _walk(
-    index: Index, start: str, relations: tuple[Direction, ...], depth: float, inferred: float
+    index: Index,
+    start: str,
+    directions: tuple[Direction, ...],
+    depth: float,
+    inferred_depth: float,
+    replacements: bool,
 ) -> Iterator[Step]:
-    """Breadth first, each entry once. Inferred edges are taken in the first `inferred` steps."""
+    """Breadth first, each entry once. Inferred edges are taken in the first `inferred_depth` steps."""
     seen = {start}
-    queue = deque([(node(index, start), 0)])
+    queue = deque([(start, 0)])
     while queue and queue[0][1] < depth:
         origin, distance = queue.popleft()
-        for relation in relations:
-            for other, edge in _edges(index, origin, relation, distance < inferred):
+        for direction in directions:
+            for edge in _edges(index, origin, direction, distance < inferred_depth, replacements):
+                other = getattr(edge, direction)
                 if other not in seen:
                     seen.add(other)
-                    queue.append((node(index, other), distance + 1))
-                    yield Step(relation, distance + 1, queue[-1][0], origin.id, edge)
+                    queue.append((other, distance + 1))
+                    yield Step(direction, distance + 1, node(index, other), origin, edge)
 
 
 def related(
     index: Index,
     entry_id: str,
-    relations: tuple[Direction, ...] = BOTH,
+    directions: tuple[Direction, ...] = BOTH,
     depth: int | None = None,
     *,
     inferred: bool = True,
+    replacements: bool = False,
 ) -> list[Step]:
     """Causes, then effects. Without `depth`: stated links to their end, and inferred ones one step."""
     # Unlimited, inferred edges would soon reach the whole log.
     inferred_depth = (depth or 1) if inferred else 0
-    limit = float("inf") if depth is None else depth
-    return [
-        step for relation in relations for step in _walk(index, entry_id, (relation,), limit, inferred_depth)
-    ]
+    limit = inf if depth is None else depth
+    steps: list[Step] = []
+    for direction in directions:
+        steps += _walk(index, entry_id, (direction,), limit, inferred_depth, replacements)
+    return steps
 
 
-def shortest_path(index: Index, start: str, goal: str, *, inferred: bool = True) -> list[Step] | None:
+def shortest_path(
+    index: Index, start: str, goal: str, *, inferred: bool = True, replacements: bool = False
+) -> list[Step] | None:
     """Along the arrows or against them if possible, else mixed; by stated links if they suffice."""
     if start == goal:
         return []
-    unlimited = float("inf")
-    for inferred_depth in (0, unlimited) if inferred else (0,):
-        for relations in (BOTH[1:], BOTH[:1], BOTH):
-            reached: dict[str, Step] = {}
-            for step in _walk(index, start, relations, unlimited, inferred_depth):
-                reached[step.node.id] = step
-                if step.node.id == goal:
-                    path = [step]
-                    while path[-1].origin != start:
-                        path.append(reached[path[-1].origin])
-                    return path[::-1]
+    for inferred_depth in (0, inf) if inferred else (0,):
+        for directions in (BOTH[1:], BOTH[:1], BOTH):
+            if path := _path_to(goal, _walk(index, start, directions, inf, inferred_depth, replacements)):
+                return path
     return None
+
+
+def _path_to(goal: str, walk: Iterator[Step]) -> list[Step]:
+    reached: dict[str, Step] = {}
+    for step in walk:
+        reached[step.node.id] = step
+        if step.node.id == goal:
+            path = [step]
+            while path[-1].origin in reached:
+                path.append(reached[path[-1].origin])
+            return path[::-1]
+    return []
 
 
 def walk_of(index: Index, start: str, steps: list[Step]) -> Walk:
     """Its graph has the edges that were walked, and every stated link among the entries."""
     nodes = {start: node(index, start)} | {step.node.id: step.node for step in steps}
-    stated = (
-        edge for n in nodes.values() for other, edge in _edges(index, n, "effect", False) if other in nodes
-    )
-    edges = list(dict.fromkeys([*(step.edge for step in steps), *stated]))
-    return Walk(nodes[start], steps, Graph(nodes, edges))
+    edges = [step.edge for step in steps]
+    for entry_id in nodes:
+        edges += [edge for edge in index.links.stated(entry_id, "effect") if edge.effect in nodes]
+    return Walk(nodes[start], steps, Graph(nodes, list(dict.fromkeys(edges))))
 
 
-def _strong_components(edges: list[Edge]) -> list[list[str]]:
-    """Kosaraju's two passes, without recursion: chains can be as deep as the log is long."""
-    forward: defaultdict[str, list[str]] = defaultdict(list)
-    backward: defaultdict[str, list[str]] = defaultdict(list)
-    for cause, effect, _ in edges:
-        forward[cause].append(effect)
-        backward[effect].append(cause)
-    finished: list[str] = []
-    unassigned: set[str] = set()
-    stack = [("", iter(list(forward)))]
-    while stack:
-        following = next((other for other in stack[-1][1] if other not in unassigned), None)
-        if following is None:
-            finished.append(stack.pop()[0])
-        else:
-            unassigned.add(following)
-            stack.append((following, iter(forward[following])))
-    groups = []
-    for root in reversed(finished):
-        if root in unassigned:
-            unassigned.remove(root)
-            group = [root]
-            for member in group:
-                fresh = [other for other in backward[member] if other in unassigned]
-                unassigned.difference_update(fresh)
-                group += fresh
-            groups.append(group)
-    return groups
+def directions_of(causes: bool, effects: bool) -> tuple[Direction, ...]:
+    return tuple(compress(BOTH, (causes, effects)))
+
+
+def walk_around(
+    index: Index,
+    reference: str | int,
+    directions: tuple[Direction, ...],
+    depth: int | None,
+    inferred: bool,
+    replacements: bool,
+) -> Walk:
+    start = index.get(reference).id
+    steps = related(index, start, directions, depth, inferred=inferred, replacements=replacements)
+    return walk_of(index, start, steps)
+
+
+def walk_between(
+    index: Index, start: str | int, goal: str | int, inferred: bool, replacements: bool
+) -> Walk | None:
+    first, last = index.get(start).id, index.get(goal).id
+    steps = shortest_path(index, first, last, inferred=inferred, replacements=replacements)
+    return None if steps is None else walk_of(index, first, steps)

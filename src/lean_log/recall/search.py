@@ -1,33 +1,44 @@
 """Ranked search: whole words first, then substrings, and failing both the closest entries."""
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator, Sequence
 from itertools import chain, islice, pairwise
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from lean_log.index.entries import IN_LIST, Index
+from lean_log.index.entries import NO_LIMIT, Index
+from lean_log.index.source import Source
 from lean_log.index.words import character_pairs, query_words
-from lean_log.model.filters import exact_text, fold
+from lean_log.model.entry import Entry
+from lean_log.model.filters import Filter, exact_text, fold
 from lean_log.recall.english import STOP_WORDS, synonyms
 
 CLOSEST = 10
 # For name, tags, problem, the other fields, and the parts of identifiers.
-_SCORE = "bm25(text, 3, 1.5, 1.5, 1, 1)"
+_WEIGHTS = (3, 1.5, 1.5, 1, 1)
 _GUESS_WEIGHT = 0.7
 _RELATED_WEIGHT = 0.4
 _POOL = 200
 _MOST_WORDS = 32
-_SCAN_BYTES = 2**19
 
 
 class Hits(NamedTuple):
-    """Entry indexes, best first. With `are_closest`, none of them holds the whole query."""
+    """Entry numbers, best first. With `are_closest`, none of them holds the whole query."""
 
     numbers: list[int]
     are_closest: bool
+
+
+def found_entries(source: Source, query: str, where: Filter | None, limit: int | None) -> Sequence[Entry]:
+    def ask(index: Index) -> tuple[Sequence[Entry], bool]:
+        hits = search(index, query, index.matching(where) if where else None, limit)
+        return index.detached(hits.numbers), hits.are_closest
+
+    entries, are_closest = source.ask(ask)
+    if are_closest:
+        source.note("no entry holds every word; these are the closest")
+    return entries
 
 
 def search(index: Index, query: str, allowed: set[int] | None = None, limit: int | None = None) -> Hits:
@@ -35,12 +46,12 @@ def search(index: Index, query: str, allowed: set[int] | None = None, limit: int
     if not query or limit == 0:
         return Hits([], False)
     words = query_words(query)
-    expression = " AND ".join(dict.fromkeys(map(_any_of, words)))
+    required = list(dict.fromkeys(map(tuple, words)))
     if len(words) > 1:
         # The first word is required already, so this only raises the score of the phrase as typed.
-        phrase = " ".join(word[0] for word in words)
-        expression = f"({expression}) AND {_any_of([phrase, *words[0]])}"
-    ranked = [n for n, _ in _scored(index, expression, allowed, limit or -1)] if words else []
+        required.append((" ".join(word[0] for word in words), *words[0]))
+    scored = index.text.scored(required, _WEIGHTS, allowed, limit or NO_LIMIT) if words else []
+    ranked = [number for number, _ in scored]
     more = _substring_matches(index, fold(query), set(ranked), allowed)
     if found := list(islice(chain(ranked, more), limit)):
         return Hits(found, False)
@@ -63,7 +74,7 @@ def closest(index: Index, question: str, allowed: set[int] | None = None) -> lis
     for word, *_ in words:
         if word.isalpha():
             longer, meanings = _completions(index, word), synonyms(word)
-            if index.column("SELECT 1 FROM text WHERE text MATCH ? LIMIT 1", _quoted(word)):
+            if index.text.holds(word):
                 related += longer + meanings
             elif meanings:
                 # The log never uses this word, so it must have said the same in others.
@@ -76,40 +87,17 @@ def closest(index: Index, question: str, allowed: set[int] | None = None) -> lis
         phrases = [phrase for phrase in group if phrase not in counted]
         counted.update(group)
         if phrases:
-            for n, score in _scored(index, _any_of(phrases), allowed, _POOL):
+            for n, score in index.text.scored([phrases], _WEIGHTS, allowed, _POOL):
                 scores[n] += weight * score
     return sorted(scores.items(), key=lambda item: (-item[1], -item[0]))
-
-
-def _quoted(phrase: str) -> str:
-    """As a string, no query text is FTS syntax."""
-    return '"' + phrase.replace('"', '""') + '"'
-
-
-def _any_of(phrases: Iterable[str]) -> str:
-    return "(" + " OR ".join(map(_quoted, dict.fromkeys(phrases))) + ")"
-
-
-def _scored(index: Index, expression: str, allowed: set[int] | None, limit: int) -> list[tuple[int, float]]:
-    sql = f"SELECT rowid, -{_SCORE} AS score FROM text WHERE text MATCH ?"
-    parameters: list[object] = [expression]
-    if allowed is not None:
-        sql += f" AND +rowid {IN_LIST}"
-        parameters.append(json.dumps(list(allowed)))
-    return index.db.execute(f"{sql} ORDER BY score DESC, rowid DESC LIMIT ?", [*parameters, limit]).fetchall()
 
 
 def _completions(index: Index, word: str) -> list[str]:
     """Words of the log that start with `word`, or that `word` starts with: `config` and `configuration`."""
     if len(word) < 4:
         return []
-    sql = "SELECT term FROM vocabulary WHERE term > ? AND term < ? AND length(term) > ? LIMIT 5"
     shorter = [word[:end] for end in range(5, min(len(word), 20) - 3)]
-    return index.column(sql, word, word + "\U0010ffff", len(word) + 2) + _known(index, shorter)
-
-
-def _known(index: Index, words: Iterable[str]) -> list[str]:
-    return index.column(f"SELECT term FROM vocabulary WHERE term {IN_LIST}", sorted(words))
+    return index.text.starting(word, len(word) + 3, limit=5) + index.text.known(shorter)
 
 
 def _corrections(index: Index, word: str) -> list[str]:
@@ -123,12 +111,11 @@ def _corrections(index: Index, word: str) -> list[str]:
     # The log may hold the word only with another ending; any one form finds the rest by its stem.
     stems = {re.sub("(?<=....)(s|e|e[sd]|ing)$", "", slip) for slip in slips}
     inflected = (stem + ending for stem in stems for ending in ("", "s", "e", "es", "ed", "ing"))
-    if (found := _known(index, slips) or _known(index, inflected)[:3]) or len(word) < 7:
+    if (found := index.text.known(slips) or index.text.known(inflected)[:3]) or len(word) < 7:
         return [term for term in found if term not in STOP_WORDS]
     from difflib import get_close_matches
 
-    sql = "SELECT term FROM vocabulary WHERE term > ? AND term < ? AND abs(length(term) - ?) < 3"
-    return get_close_matches(word, index.column(sql, word[0], word[0] + "\U0010ffff", len(word)), 2, 0.8)
+    return get_close_matches(word, index.text.starting(word[0], len(word) - 2, len(word) + 2), 2, 0.8)
 
 
 def _substring_matches(
@@ -137,24 +124,9 @@ def _substring_matches(
     """What `--exact` finds and `known` lacks, from the end of the log back."""
     # The file doubles quotes, and may hold a real break where the cell has `\n`.
     needle = max(re.split(r'"|\\n?|^n', text), key=len).encode()
-    unusual = index.column("SELECT n FROM entries WHERE folded IS NOT NULL AND instr(folded, ?)", text)
-    candidates = _rows_holding(index, needle) if needle else reversed(range(index.size))
     seen: set[int] = set()
-    for n in chain(reversed(unusual), candidates):
+    for n in index.text.may_hold(text, needle):
         if n not in seen and n not in known and (allowed is None or n in allowed):
             seen.add(n)
             if text in exact_text(index.entry(n)):
                 yield n
-
-
-def _rows_holding(index: Index, needle: bytes) -> Iterator[int]:
-    sql = "SELECT n, start FROM entries WHERE start <= ? ORDER BY start DESC LIMIT 1"
-    for start in reversed(range(0, index.log.size, _SCAN_BYTES)):
-        chunk = index.log.read(start, min(index.log.size, start + _SCAN_BYTES + len(needle))).lower()
-        end = len(chunk)
-        while (at := chunk.rfind(needle, 0, end)) >= 0:
-            row = index.db.execute(sql, [start + at]).fetchone()
-            if row is None:
-                return
-            yield row[0]
-            end = max(0, row[1] - start)

@@ -1,6 +1,7 @@
 """Which entries touched a file, and which one wrote a line."""
 
 import os
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -42,8 +43,9 @@ def why(
     if not file.is_relative_to(root):
         raise InputError(f"{path} is outside the project", f"name a file or folder in {root}")
     name = file.relative_to(root).as_posix() if file != root else ""
+    # Where an old name has gone to a new file, only entries up to the rename mean ours by it.
     renamed = [
-        (old, new, _last_before(index, time) if time and (root / old).exists() else index.size)
+        (old, new, index.last_before(time) if time and (root / old).exists() else sys.maxsize)
         for old, new, time in (renames(repository, name) if repository and name else [])
     ]
     history = _FileHistory(index, name, renamed)
@@ -55,14 +57,6 @@ def why(
     return [] if writer is None else [writer]
 
 
-def _last_before(index: Index, time: int) -> int:
-    """Where an old name has gone to a new file, only entries up to the rename mean ours by it."""
-    sql = (
-        "SELECT coalesce(max(n), -1) FROM entries WHERE time < strftime('%Y-%m-%dT%H:%M:%S', ?, 'unixepoch')"
-    )
-    return int(index.column(sql, time)[0])
-
-
 class _FileHistory:
     """`path` is relative to the project's root; "" is the root itself."""
 
@@ -70,7 +64,7 @@ class _FileHistory:
         self._index = index
         self._path = path
         # Each name, with the last entry that could mean this file by it.
-        self._names = {path: index.size}
+        self._names = {path: sys.maxsize}
         for old, new, until in renamed:
             if self._is_ours(new, 0):
                 self._names.setdefault(old, until)
@@ -97,7 +91,7 @@ class _FileHistory:
     def entries(self) -> list[int]:
         """Those whose diff or `files` has the path, last first."""
         found = {change.n for change in self._changes()}
-        paths = self._index.column("SELECT DISTINCT path FROM touches")
+        paths = self._index.paths()
         for name, until in list(self._names.items()):
             # Agents also write absolute paths.
             named = [p for p in paths if _is_within(p, name) or (p[:1] == "/" and p.endswith(f"/{name}"))]

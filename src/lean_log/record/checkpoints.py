@@ -1,14 +1,9 @@
 """What l-log remembers about a work tree, kept in its git folder where `git status` never looks."""
 
 import json
-import os
-import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-
-from lean_log.store.places import cache_folder, path_key
 
 _KEPT = 20
 
@@ -23,19 +18,6 @@ class Checkpoint(NamedTuple):
     reflog_mark: list[str]
     unread: dict[str, str]
     time: float
-
-
-def state_folder(git_folder: Path, log_path: Path) -> Path:
-    """Agents' sandboxes often make the git folder read-only, so there are other homes."""
-    name = path_key(log_path)
-    for folder in (git_folder / "l-log", cache_folder() / "work-trees"):
-        with suppress(OSError):
-            (folder / name / "objects").mkdir(parents=True, exist_ok=True)
-            if os.access(folder / name, os.W_OK):
-                return folder / name
-    folder = Path(tempfile.mkdtemp(prefix="l-log-"))
-    (folder / "objects").mkdir()
-    return folder
 
 
 def load_checkpoints(folder: Path) -> list[Checkpoint]:

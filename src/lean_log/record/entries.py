@@ -1,118 +1,98 @@
-"""Adding and editing entries: with links resolved, secrets masked, and git's SHA and diff."""
+"""Adding entries: with links resolved, marks set, secrets masked, and git's SHA and diff."""
 
-import os
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from lean_log.model.entry import Entry, all_cells, entry_from
-from lean_log.model.errors import EntryNotFoundError, GitError, InputError
-from lean_log.model.schema import LINK_COLUMNS, MAX_CELL_BYTES, one_line, split_list
+from lean_log.model.entry import Entry, entry_from
+from lean_log.model.errors import InputError
+from lean_log.model.marks import marks_in
+from lean_log.model.schema import LINK_COLUMNS, split_list
+from lean_log.model.state import is_solution
 from lean_log.model.times import now
-from lean_log.record.fields import check_new_id, clean_fields
-from lean_log.record.secrets import redact
+from lean_log.record.fields import check_new_id, clean_fields, mask_secrets
+from lean_log.record.links import Links
+from lean_log.record.marking import Marking, split_marking, tags_with
+from lean_log.record.work import AddOptions, Note, files_cell, read_git
 from lean_log.store.diffs import DiffFolder
-from lean_log.store.snapshot import Snapshot, names_id, not_found
-from lean_log.store.writer import append, rewrite
+from lean_log.store.snapshot import Snapshot
+from lean_log.store.standings import standing_with
+from lean_log.store.writer import append
 
-if TYPE_CHECKING:
-    from lean_log.record.capture import Recorder, Work
-
-Note = Callable[[str], None]
-
-
-class AddOptions(NamedTuple):
-    """`root` is the repository whose work is recorded, if there is one."""
-
-    root: Path | None
-    diff: bool
-    diff_base: str | None
-    redact: bool
+Cells = dict[str, str]
 
 
 class Draft(NamedTuple):
     """Checked cells. An import has its own id and time, and is stored as it is."""
 
-    cells: dict[str, str]
+    cells: Cells
+    marking: Marking
     is_import: bool
 
 
 def draft(fields: Mapping[str, object], *, may_import: bool) -> Draft:
     """Check a new entry before anything is locked or created."""
-    cells = clean_fields(fields, verbatim=may_import)
+    columns, marking = split_marking(fields, is_import=may_import)
+    cells = clean_fields(columns, verbatim=may_import)
     is_import = may_import and bool(cells.get("id") and cells.get("created-at"))
     if not is_import:
-        cells = clean_fields(fields)
+        columns, marking = split_marking(fields)
+        cells = clean_fields(columns)
         for column in ("name", "problem"):
             if not cells.get(column):
                 raise InputError(f"{column} is required", "give both: l-log add NAME --problem=TEXT")
+    elif marking.state == "solved" or (
+        marking.state == "open" and not is_solution(cells.get("solution", ""))
+    ):
+        # An export gives every entry a state, and these follow from the cells.
+        marking = marking._replace(state=None)
     if cells.get("id"):
         check_new_id(cells["id"])
-    return Draft(cells, is_import)
+    cells["tags"] = tags_with(cells.get("tags", ""), marking.applied_to(marks_in(cells.get("tags", ""))))
+    return Draft(cells, marking, is_import)
+
+
+def drafts_of(records: Iterable[Mapping[str, object]]) -> list[Draft]:
+    drafts = []
+    for number, record in enumerate(records, 1):
+        try:
+            drafts.append(draft(record, may_import=True))
+        except InputError as error:
+            raise InputError(f"record {number}: {error.cause}", error.remedy) from None
+    return drafts
 
 
 def add_entries(log: Snapshot, drafts: Sequence[Draft], options: AddOptions, note: Note) -> list[Entry]:
-    """Append all of `drafts` or none. The first that is no import gets the diff."""
-    import uuid
-
-    _refuse_taken_ids(log, [cells["id"] for cells, _ in drafts if cells.get("id")])
-    links = _Links(log, note)
-    for cells, _ in drafts:
-        cells["id"] = cells.get("id") or str(uuid.uuid4())
-    links.pending = [cells["id"] for cells, _ in drafts]
-    fresh = []
-    for place, (cells, is_import) in enumerate(drafts):
-        if not is_import:
-            links.resolve(cells, links.pending[place - 1] if place else None)
-            cells["created-at"] = cells.get("created-at") or now()
-            fresh.append(cells)
+    """Append all of `drafts` or none. The first that is neither an import nor a to-do gets the diff."""
+    _give_ids(log, [cells for cells, *_ in drafts])
+    _complete(log, drafts, note)
     if options.redact:
-        _mask([cells for cells, _ in drafts], note)
-
-    recorder, work = _read_git(log, options, note) if fresh else (None, None)
+        mask_secrets([cells for cells, *_ in drafts], note)
+    fresh = [cells for cells, _, is_import in drafts if not is_import]
+    worker = next((cells for cells in fresh if marks_in(cells["tags"]).state != "open"), None)
+    recorder = work = None
+    if fresh:
+        recorder, work = read_git(log, options._replace(diff=options.diff and worker is not None), note)
     for cells in fresh:
-        sha = recorder.tree.short_sha if recorder else ""
-        cells["last-commit-short-sha"] = cells.get("last-commit-short-sha") or sha
-    if work and not fresh[0].get("files"):
-        fresh[0]["files"] = _files_cell(work.files)
-    entries = [entry_from(cells) for cells, _ in drafts]
-    diffs = DiffFolder(log.path)
-    # The diff goes first: a crash between the two leaves an orphan, never an entry without its diff.
-    if work and work.patch:
-        diffs.write(fresh[0]["id"], work.patch)
-    try:
+        if recorder and not cells.get("last-commit-short-sha"):
+            cells["last-commit-short-sha"] = recorder.tree.short_sha
+        if not cells.get("files"):
+            changed = work.files if work and cells is worker else []
+            cells["files"] = files_cell(list(dict.fromkeys([*options.also_files, *changed])))
+    entries = [entry_from(cells) for cells, *_ in drafts]
+    if recorder and work and worker:
+        _append_with_diff(log, entries, worker["id"], work.patch)
+        recorder.remember(work, worker["id"])
+    else:
         append(log, entries)
-    except BaseException:
-        if work and work.patch:
-            diffs.remove(fresh[0]["id"])
-        raise
-    if recorder and work:
-        recorder.remember(work, fresh[0]["id"])
     return entries
 
 
-def update_entry(
-    log: Snapshot, reference: str | int, fields: Mapping[str, object], note: Note, *, mask: bool
-) -> Entry:
-    old = log.get_to_change(reference)
-    cells = clean_fields(fields, old.solution)
-    if cells.pop("id", old.id) != old.id:
-        raise InputError(
-            "an id cannot change, since links and diffs name it", "remove the entry and add it again"
-        )
-    if not cells:
-        raise InputError("nothing to update", "give a field, such as --solution=TEXT")
-    for column in ("name", "problem"):
-        if cells.get(column) == "":
-            raise InputError(f"{column} cannot be emptied", "give it some text")
-    _Links(log, note).resolve(cells, None)
-    if mask:
-        _mask([cells], note)
-    cells["updated-at"] = cells.get("updated-at") or now()
-    new = entry_from(all_cells(old) | cells)
-    new.index = old.index
-    rewrite(log, {old.id: new})
-    return new
+def _give_ids(log: Snapshot, records: list[Cells]) -> None:
+    import uuid
+
+    _refuse_taken_ids(log, [cells["id"] for cells in records if cells.get("id")])
+    for cells in records:
+        cells["id"] = cells.get("id") or str(uuid.uuid4())
 
 
 def _refuse_taken_ids(log: Snapshot, wanted: list[str]) -> None:
@@ -124,86 +104,46 @@ def _refuse_taken_ids(log: Snapshot, wanted: list[str]) -> None:
         taken.add(entry_id.lower())
 
 
-class _Links:
-    """Turns prefixes and `last` into ids, reading the whole log only if it must."""
-
-    def __init__(self, log: Snapshot, note: Note) -> None:
-        self.pending: list[str] = []
-        self._log = log
-        self._note = note
-        self._ids: set[str] | None = None
-
-    def resolve(self, cells: dict[str, str], previous_id: str | None) -> None:
-        for column in LINK_COLUMNS:
-            if cells.get(column):
-                found = (self._id_for(column, target, previous_id) for target in split_list(cells[column]))
-                cells[column] = ",".join(dict.fromkeys(filter(None, found)))
-
-    def _id_for(self, column: str, target: str, previous_id: str | None) -> str | None:
-        if target.lower() == "last":
-            try:
-                return previous_id or self._log.get("last").id
-            except EntryNotFoundError:
-                self._note(f"{column}: there is no last entry yet, so that link is left out")
-                return None
-        if self._ids is None:
-            tail = self._log.tail()
-            if tail and any(row.entry.id == target for row in tail.rows):
-                return target
-            self._ids = {*self._log.ids(), *self.pending}
-        matches = [target] if target in self._ids else [name for name in self._ids if names_id(target, name)]
-        if len(matches) > 1:
-            raise not_found(target, len(self._ids), matches)
-        if not matches:
-            self._note(f"{column}: no entry has the id '{target}'; kept as given")
-        return matches[0] if matches else target
+def _complete(log: Snapshot, drafts: Sequence[Draft], note: Note) -> None:
+    links = Links(log, note, [cells["id"] for cells, *_ in drafts])
+    previous_id = None
+    for cells, _, is_import in drafts:
+        if not is_import:
+            resolve_links(cells, links, previous_id)
+            cells["created-at"] = cells.get("created-at") or now()
+        previous_id = cells["id"]
+    for cells, marking, _ in drafts:
+        if marking.state == "solved" and not is_solution(cells.get("solution", "")):
+            require_solved(log, cells["id"], [entry_from(other.cells) for other in drafts])
 
 
-def _mask(records: list[dict[str, str]], note: Note) -> None:
-    masked: dict[str, None] = {}
-    for cells in records:
-        for column in [column for column in cells if column not in ("id", *LINK_COLUMNS)]:
-            cells[column], count = redact(cells[column])
-            if count:
-                masked[column] = None
-    if masked:
-        note(f"redacted secrets in {', '.join(masked)} (--no-redact keeps them)")
+def resolve_links(cells: Cells, links: Links, previous_id: str | None, known: Sequence[str] = ()) -> None:
+    """The entry has replaced those in `known` before, so they need not be in the log any more."""
+    for column in LINK_COLUMNS:
+        if cells.get(column):
+            cells[column] = ",".join(links.ids_for(column, split_list(cells[column]), previous_id))
+    marks = marks_in(cells.get("tags", ""))
+    if named := [target for target in marks.replaces if target not in known]:
+        kept = [target for target in marks.replaces if target in known]
+        replaces = tuple(dict.fromkeys([*kept, *links.ids_for("replaces", named, previous_id)]))
+        if cells["id"] in replaces:
+            raise InputError("an entry cannot replace itself", "name the older entry")
+        cells["tags"] = tags_with(cells["tags"], marks._replace(replaces=replaces))
 
 
-def _read_git(log: Snapshot, options: AddOptions, note: Note) -> "tuple[Recorder | None, Work | None]":
-    """Whatever goes wrong with git, the entry is still saved."""
-    if options.root is None:
-        if options.diff_base:
-            raise InputError("a diff base needs a git repository", "run this inside one")
-        if options.diff:
-            note("no git repository, so no diff")
-        return None, None
-    from lean_log.record.capture import Recorder
+def require_solved(log: Snapshot, entry_id: str, changed: Sequence[Entry]) -> None:
+    if standing_with(log, entry_id, changed).state == "open":
+        raise InputError("nothing solves this entry", "give --solution=TEXT, or use --state dropped")
 
-    recorder = work = None
+
+def _append_with_diff(log: Snapshot, entries: list[Entry], owner_id: str, patch: bytes) -> None:
+    """The diff goes first: a crash between the two leaves an orphan, never an entry without its diff."""
+    diffs = DiffFolder(log.path)
+    if patch:
+        diffs.write(owner_id, patch)
     try:
-        recorder = Recorder(options.root, log.path, keep_secrets=not options.redact)
-        if options.diff:
-            tail = log.tail()
-            work = recorder.work(tail.rows[-1].entry if tail and tail.rows else None, options.diff_base)
-    except (GitError, OSError) as error:
-        note(f"no diff: {error.cause if isinstance(error, GitError) else error}")
-    if work and work.secret_files:
-        note(f"left secret files out of the diff: {_some(work.secret_files)} (--no-redact keeps them)")
-    if work and work.redactions:
-        note(f"redacted {work.redactions} secret(s) in the diff (--no-redact keeps them)")
-    if work and work.too_large:
-        note(f"left out of the diff, which holds at most 1 MB: {_some(work.too_large)}")
-    return recorder, work
-
-
-def _some(paths: list[str]) -> str:
-    return ", ".join(paths[:10]) + (f" and {len(paths) - 10} more" if len(paths) > 10 else "")
-
-
-def _files_cell(paths: list[str]) -> str:
-    """Folders stand in for their files when there are too many for one cell."""
-    while len(cell := os.fsencode(",".join(paths))) > MAX_CELL_BYTES // 2:
-        shorter = list(dict.fromkeys(os.path.dirname(path.rstrip("/")) + "/" for path in paths))
-        paths = shorter if shorter != paths else paths[: len(paths) // 2]
-    return one_line(cell.decode(errors="replace"))
+        append(log, entries)
+    except BaseException:
+        if patch:
+            diffs.remove(owner_id)
+        raise

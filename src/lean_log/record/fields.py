@@ -1,11 +1,12 @@
 """From what a caller gives `add` or `update` to cells that are safe to store."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 
 from lean_log.model.errors import InputError
 from lean_log.model.schema import (
     COLUMNS,
+    LINK_COLUMNS,
     LIST_COLUMNS,
     MAX_CELL_BYTES,
     TIME_COLUMNS,
@@ -13,12 +14,12 @@ from lean_log.model.schema import (
     is_safe_id,
     one_line,
 )
+from lean_log.model.state import REMARK_LABELS
 from lean_log.model.times import format_time, parse_time, stored_time
+from lean_log.record.secrets import redact
 
-FieldValue = str | datetime | Iterable[str] | None
+FieldValue = str | bool | datetime | Iterable[str] | None
 
-# Rules files in use pass these. They have no column, so their text joins `solution`.
-NOTE_LABELS = {"tradeoff": "Tradeoff", "spec-decisions": "Spec decisions", "should-know": "Should know"}
 _RESERVED_IDS = {
     "last",
     "con",
@@ -39,13 +40,13 @@ def clean_fields(
     cells: dict[str, str] = {}
     notes: list[str] = []
     for key, value in fields.items():
-        label = NOTE_LABELS.get(key.replace("_", "-"))
+        label = REMARK_LABELS.get(key.replace("_", "-"))
         column = label or column_named(key)
         if column is None:
             raise _unknown_field(key)
         if value is None:
             continue
-        text = _cell_text(column, value)
+        text = cell_text(column, value, is_list=column in LIST_COLUMNS)
         if label:
             notes += [f"{label}: {text}"] if text else []
         else:
@@ -65,13 +66,13 @@ def check_new_id(entry_id: str) -> None:
         )
 
 
-def _cell_text(column: str, value: object) -> str:
+def cell_text(column: str, value: object, *, is_list: bool = False) -> str:
     if isinstance(value, datetime):
         return format_time(value)
     if isinstance(value, str | int | float) and not isinstance(value, bool):
         return one_line(str(value))
-    if column in LIST_COLUMNS and isinstance(value, Iterable) and not isinstance(value, Mapping):
-        return ",".join(filter(None, (_cell_text("item", item) for item in value)))
+    if is_list and isinstance(value, Iterable) and not isinstance(value, Mapping):
+        return ",".join(filter(None, (cell_text("item", item) for item in value)))
     raise InputError(f"{column} is a {type(value).__name__}", "give it as text")
 
 
@@ -106,3 +107,14 @@ def _unknown_field(key: str) -> InputError:
     return InputError(
         f"unknown field '{key}'", f"did you mean '{close[0]}'?" if close else f"use {', '.join(COLUMNS)}"
     )
+
+
+def mask_secrets(records: list[dict[str, str]], note: Callable[[str], None]) -> None:
+    masked: dict[str, None] = {}
+    for cells in records:
+        for column in [column for column in cells if column not in ("id", *LINK_COLUMNS)]:
+            cells[column], count = redact(cells[column])
+            if count:
+                masked[column] = None
+    if masked:
+        note(f"redacted secrets in {', '.join(masked)} (--no-redact keeps them)")

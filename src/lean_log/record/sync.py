@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 from lean_log.model.entry import Entry, newer, time_key
 from lean_log.model.errors import GitError, LogFormatError
+from lean_log.model.outcomes import Synced
 from lean_log.model.problems import UNREADABLE, Problem
 from lean_log.record.sync_base import SyncMemory, is_behind
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.durable import back_up
-from lean_log.store.merge import Changes, Entries, apply, by_id, changes_between, three_way
+from lean_log.store.merge import Entries, apply, by_id, changes_between, three_way
 from lean_log.store.places import CHAT_LOG, ORIGINAL_DEFAULT
 from lean_log.store.snapshot import Snapshot
 from lean_log.store.writer import editing, standard_lines
@@ -29,11 +30,6 @@ _IDENTITY = {
     for role in ("AUTHOR", "COMMITTER")
     for part, value in (("NAME", "l-log"), ("EMAIL", "l-log@localhost"))
 }
-
-
-class Synced(NamedTuple):
-    received: Changes
-    sent: Changes
 
 
 class _Version(NamedTuple):

@@ -3,13 +3,16 @@
 from contextlib import nullcontext
 from pathlib import Path
 
-from lean_log.model.entry import Entry
 from lean_log.record.capture import Recorder
+from lean_log.record.work import last_with_work
 from lean_log.store.lock import folder_lock
+from lean_log.store.snapshot import Snapshot
 
 
-def unlogged_files(root: Path, log_path: Path, last: Entry | None, since: float) -> list[str]:
-    """The files that the next `add` would record, of those changed after both `last` and the time `since`."""
+def unlogged_files(root: Path, log_path: Path, since: float) -> list[str]:
+    """The files that the next `add` would record, of those changed after the last entry and `since`."""
+    with Snapshot(log_path) as log:
+        last = last_with_work(log)
     # `add --no-diff` logs work without marking it as recorded; the entry's time covers that.
     if last and last.created_at:
         since = max(since, min(last.created_at.timestamp(), log_path.stat().st_mtime))

@@ -11,8 +11,22 @@ from rich.text import Text
 from lean_log.model.stats import Stats
 from lean_log.render.human import text
 
-_TITLES = {"tag": "Tags", "tech": "Tech stack", "model": "Models", "agent": "Agents", "file": "Files"}
-_COLOURS = {"tag": "cyan", "tech": "magenta", "model": "yellow", "agent": "green", "file": "blue"}
+_TITLES = {
+    "state": "States",
+    "tag": "Tags",
+    "tech": "Tech stack",
+    "model": "Models",
+    "agent": "Agents",
+    "file": "Files",
+}
+_COLOURS = {
+    "state": "green",
+    "tag": "cyan",
+    "tech": "magenta",
+    "model": "yellow",
+    "agent": "green",
+    "file": "blue",
+}
 _LEVELS = " ▁▂▃▄▅▆▇█"
 _CHART_HEIGHT = 4
 
@@ -20,18 +34,18 @@ _CHART_HEIGHT = 4
 def stats_view(stats: Stats, top: int | None, width: int) -> RenderableType:
     share = stats.solved / stats.total if stats.total else 0
     summary = Text.assemble(
-        (f"{stats.total:,}", "bold"), " entries, ", (f"{share:.0%}", "bold green"), " with a solution"
+        (f"{stats.total:,}", "bold"), " entries, ", (f"{share:.0%}", "bold green"), " solved"
     )
     parts: list[RenderableType] = [summary]
     if stats.days:
         parts.append(_activity(stats.days, width))
     panel_width = width if width < 76 else width // 2 - 1
-    panels = [
-        _bars(group, counts[:top], width if group == "file" else panel_width)
-        for group, counts in stats.counts.items()
-        if counts
-    ]
-    return Group(*parts, Columns(panels[:-1], padding=(0, 1)), *panels[-1:])
+    groups = {group: counts[:top] for group, counts in stats.counts.items() if counts}
+    files = groups.pop("file", None)
+    parts.append(Columns([_bars(*group, panel_width) for group in groups.items()], padding=(0, 1)))
+    if files:
+        parts.append(_bars("file", files, width))
+    return Group(*parts)
 
 
 def _activity(days: dict[str, int], width: int) -> Panel:
@@ -59,7 +73,7 @@ def _activity(days: dict[str, int], width: int) -> Panel:
 
 
 def _bars(group: str, counts: list[tuple[str, int]], width: int) -> Panel:
-    most = counts[0][1]
+    most = max(count for _, count in counts)
     label_width = max(1, min(max(text(name).cell_len for name, _ in counts), (width - 4) * 3 // 5))
     room = max(1, width - 6 - label_width - len(str(most)))
     grid = Table.grid(padding=(0, 1))

@@ -1,14 +1,22 @@
 """The cause graph as table rows, Mermaid and DOT."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from lean_log.recall.graph import Edge, Graph, Node, Walk
+from lean_log.model.graph import Edge, Graph, Node, Walk
+from lean_log.model.state import state_words
 from lean_log.render.text import plain
 
-STEP_HEADER = ("relation", "depth", "id", "name", "of", "link")
+STEP_HEADER = ("relation", "depth", "id", "name", "of", "link", "state")
 GRAPH_HEADER = ("kind", "cause", "effect", "detail")
 MISSING = "(not in the log)"
+_MERMAID_ARROWS = {"stated": "-->", "inferred": "-. inferred .->", "replaces": "== replaced by ==>"}
+_DOT_STYLES = {
+    "stated": "",
+    "inferred": ' [style=dashed, label="inferred"]',
+    "replaces": ' [style=bold, label="replaced by"]',
+}
 
 
 def name_of(node: Node) -> str:
@@ -16,28 +24,41 @@ def name_of(node: Node) -> str:
 
 
 def link_of(edge: Edge) -> str:
-    return f"inferred: {edge.shared_file}" if edge.is_inferred else "stated"
+    return f"inferred: {edge.shared_file}" if edge.is_inferred else edge.kind
+
+
+def state_of(node: Node) -> str:
+    """Empty for a solved entry, as most are."""
+    return state_words(node.state) if node.state and node.state != "solved" else ""
+
+
+def titled(node: Node) -> str:
+    state = state_of(node)
+    return f"{name_of(node)} ({state})" if state else name_of(node)
 
 
 def step_rows(walk: Walk) -> list[tuple[object, ...]]:
-    rows: list[tuple[object, ...]] = [("self", 0, walk.start.short_id, walk.start.name, "", "")]
+    start = walk.start
+    rows: list[tuple[object, ...]] = [("self", 0, start.short_id, start.name, "", "", state_of(start))]
     for relation, depth, node, origin, edge in walk.steps:
-        rows.append(
-            (relation, depth, node.short_id, name_of(node), walk.graph.nodes[origin].short_id, link_of(edge))
-        )
+        origin_id = walk.graph.nodes[origin].short_id
+        rows.append((relation, depth, node.short_id, name_of(node), origin_id, link_of(edge), state_of(node)))
     return rows
 
 
 def counts(graph: Graph, cycles: Sequence[Sequence[str]]) -> dict[str, int]:
     missing = sum(node.position is None for node in graph.nodes.values())
-    inferred = sum(edge.is_inferred for edge in graph.edges)
-    return {
+    kinds = Counter(edge.kind for edge in graph.edges)
+    totals = {
         "entries": len(graph.nodes) - missing,
-        "stated links": len(graph.edges) - inferred,
-        "inferred links": inferred,
+        "stated links": kinds["stated"],
+        "inferred links": kinds["inferred"],
         "dangling ids": missing,
         "cycles": len(cycles),
     }
+    if kinds["replaces"]:
+        totals["replacements"] = kinds["replaces"]
+    return totals
 
 
 def graph_rows(graph: Graph) -> list[tuple[object, ...]]:
@@ -47,16 +68,15 @@ def graph_rows(graph: Graph) -> list[tuple[object, ...]]:
         ("cycle", "", "", " ".join(graph.nodes[member].short_id for member in cycle)) for cycle in cycles
     ]
     for edge in graph.edges:
-        names = " > ".join(name_of(graph.nodes[end]) for end in edge[:2])
-        kind = "inferred" if edge.is_inferred else "stated"
-        rows.append((kind, *(graph.nodes[end].short_id for end in edge[:2]), edge.shared_file or names))
+        names = " > ".join(titled(graph.nodes[end]) for end in edge[:2])
+        rows.append((edge.kind, *(graph.nodes[end].short_id for end in edge[:2]), edge.shared_file or names))
     return rows
 
 
 def _labels(graph: Graph) -> dict[str, tuple[str, str]]:
     """For each id, a name made here, since an id may be any text, and the label."""
     return {
-        node.id: (f"n{number}", plain(f"{node.short_id} {name_of(node)}"))
+        node.id: (f"n{number}", plain(f"{node.short_id} {titled(node)}"))
         for number, node in enumerate(graph.nodes.values())
     }
 
@@ -68,8 +88,7 @@ def mermaid(graph: Graph) -> Iterator[str]:
         escaped = re.sub(r"[^\w .,/'-]", lambda found: f"#{ord(found[0])};", label)
         yield f'  {name}["{escaped}"]\n'
     for edge in graph.edges:
-        arrow = "-. inferred .->" if edge.is_inferred else "-->"
-        yield f"  {labels[edge.cause][0]} {arrow} {labels[edge.effect][0]}\n"
+        yield f"  {labels[edge.cause][0]} {_MERMAID_ARROWS[edge.kind]} {labels[edge.effect][0]}\n"
 
 
 def dot(graph: Graph) -> Iterator[str]:
@@ -79,6 +98,5 @@ def dot(graph: Graph) -> Iterator[str]:
         escaped = label.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
         yield f'  {name} [label="{escaped}"];\n'
     for edge in graph.edges:
-        style = ' [style=dashed, label="inferred"]' if edge.is_inferred else ""
-        yield f"  {labels[edge.cause][0]} -> {labels[edge.effect][0]}{style};\n"
+        yield f"  {labels[edge.cause][0]} -> {labels[edge.effect][0]}{_DOT_STYLES[edge.kind]};\n"
     yield "}\n"

@@ -13,8 +13,12 @@ from rich.table import Table
 from rich.text import Text
 
 from lean_log.model.entry import Entry
+from lean_log.model.marks import without_marks
 from lean_log.model.patch import split_patch
-from lean_log.model.schema import LIST_COLUMNS, SHORT_ID_LENGTH, TIME_COLUMNS, split_list
+from lean_log.model.references import id_start
+from lean_log.model.schema import LIST_COLUMNS, TIME_COLUMNS, split_list
+from lean_log.model.state import SOLVED, State, state_words
+from lean_log.render.machine import STATE
 from lean_log.render.text import local_time, plain, segments
 
 _ROWS_PER_TABLE = 500
@@ -25,6 +29,9 @@ _LABELS = {
     "files": "Files", "tech-stack": "Tech stack", "causeIds": "Cause ids", "effectIds": "Effect ids",
     "last-commit-short-sha": "Commit", "created-at": "Created", "updated-at": "Updated", "model": "Model",
     "created-by-agent": "Agent", "id": "Id",
+}  # fmt: skip
+STATE_STYLES: dict[State, str] = {
+    "open": "yellow", "solved": "green", "dead-end": "red", "dropped": "dim", "replaced": "magenta",
 }  # fmt: skip
 _STATUS_STYLES = {"added": "green", "deleted": "red", "renamed": "yellow", "modified": "cyan"}
 
@@ -64,6 +71,10 @@ def _highlighted(code: str, language: str) -> Text | None:
 
 
 def _field(entry: Entry, column: str) -> Text:
+    if column is STATE:
+        return state_label(entry)
+    if column == "tags":
+        return text(", ".join(without_marks(entry.tags)), _STYLES[column])
     if column in TIME_COLUMNS:
         return text(local_time(entry, column))
     if column in LIST_COLUMNS:
@@ -74,7 +85,18 @@ def _field(entry: Entry, column: str) -> Text:
 
 
 def _short_id(entry: Entry) -> Text:
-    return text(entry.id[:SHORT_ID_LENGTH] if len(entry.id) == 36 else entry.id, "yellow")
+    return text(id_start(entry.id), "yellow")
+
+
+def state_label(entry: Entry) -> Text:
+    """In words as well as colour, with the entry that decides it."""
+    state, solved_by, successors = entry.standing
+    words = state_words(state)
+    if deciders := [solved_by] if solved_by else successors:
+        words += " by " + ", ".join(map(id_start, deciders))
+    if entry.marks.is_pinned:
+        words += ", pinned"
+    return text(words, STATE_STYLES[state])
 
 
 def entry_panel(entry: Entry, related: Mapping[str, Sequence[Text]]) -> Panel:
@@ -83,9 +105,10 @@ def entry_panel(entry: Entry, related: Mapping[str, Sequence[Text]]) -> Panel:
     grid.add_column(style="dim", no_wrap=True)
     grid.add_column(overflow="fold")
     grid.add_row("Name", text(entry.name or "(no name)", "bold"))
+    grid.add_row("State", state_label(entry))
     for column, label in {**_LABELS, **{name: name for name in entry.extra}}.items():
-        if entry[column]:
-            grid.add_row(text(label), _field(entry, column))
+        if entry[column] and (field := _field(entry, column)):
+            grid.add_row(text(label), field)
     for label, lines in related.items():
         if lines:
             grid.add_row(label, Text("\n").join(lines))
@@ -131,20 +154,30 @@ def _entry_table(entries: list[Entry], width: int, compact: bool) -> Table:
         table.add_column("Tags", overflow="fold", width=max(15, width // 6))
     for entry in entries:
         when, tags = text(local_time(entry), "green"), _field(entry, "tags")
-        lines = [text(entry.name or "(no name)", "bold")]
+        standing = Text.assemble(_short_id(entry), " ", state_label(entry))
+        name = text(entry.name or "(no name)", "bold")
+        lines = [Text.assemble(standing, " ", name)]
         if not is_wide:
             lines.append(Text.assemble(when, " ", tags))
         if not compact:
-            when = Text("\n").join([when, _short_id(entry)])
-            lines.append(Text.assemble(("✗ ", "red"), _first_line(entry.problem)))
-            solution = Text.assemble(("✓ ", "green"), _first_line(entry.solution))
-            lines.append(solution if entry.solution else Text("○ no solution yet", "yellow"))
+            lines += _story(entry)
             if entry is not entries[-1]:
                 lines.append(Text())
         body = Text("\n").join(lines)
         number = Text("" if entry.index is None else str(entry.index))
         table.add_row(*([number, when, body, tags] if is_wide else [number, body]))
     return table
+
+
+def _story(entry: Entry) -> list[Text]:
+    lines = [Text.assemble(("✗ ", "red"), _first_line(entry.problem))]
+    if entry.solution:
+        # A tick would present a failed or reversed attempt as the fix.
+        sign = ("✓ ", "green") if entry.standing == SOLVED else ("· ", "dim")
+        lines.append(Text.assemble(sign, _first_line(entry.solution)))
+    elif entry.state == "open":
+        lines.append(Text("○ no solution yet", "yellow"))
+    return lines
 
 
 def _first_line(cell: str) -> Text:
@@ -156,7 +189,7 @@ def _first_line(cell: str) -> Text:
 def context_table(rows: Sequence[Sequence[str]]) -> Table:
     """The rows of `context`, with each entry's detail under its name."""
     styled = []
-    for short_id, date, reason, name, *details in rows:
+    for short_id, date, reason, name, *details, _ in rows:
         labelled = zip(("Problem", "Cause", "Solution", "Action", "Files"), details, strict=True)
         lines = [Text.assemble((f"{label}: ", "dim"), rich_cell(cell)) for label, cell in labelled if cell]
         body = Text("\n").join([text(name, "bold"), *lines])

@@ -11,6 +11,13 @@ _BATCH = 512
 _IN_MEMORY_BYTES = 8 * 2**20
 
 
+class _Derived(str):
+    """The name of a column that is worked out, as opposed to a user's own column of that name."""
+
+
+STATE = _Derived("state")
+
+
 def csv_line(cells: Iterable[object]) -> str:
     return ",".join(csv_cell(one_line(str(cell))) for cell in cells) + "\n"
 
@@ -30,11 +37,31 @@ def json_line(value: object) -> str:
     return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n"
 
 
+def cell_of(entry: Entry, column: str) -> str:
+    return entry.state if column is STATE else entry[column]
+
+
+def entry_record(entry: Entry) -> dict[str, str]:
+    """The filled cells, the state, and the entry that decides it."""
+    state, solved_by, successors = entry.standing
+    derived = {"state": state, "solved-by": solved_by, "replaced-by": ",".join(successors)}
+    return entry.to_dict() | {key: value for key, value in derived.items() if value}
+
+
 def entries_json(entries: Iterable[Entry], columns: Sequence[str] = ()) -> Iterator[str]:
     for entry in entries:
-        yield json_line(
-            {name: entry[name] for name in columns if entry[name]} if columns else entry.to_dict()
-        )
+        if columns:
+            cells = {name: cell for name in columns if (cell := cell_of(entry, name))}
+            yield json_line(cells | {"state": cells.get("state", entry.state)})
+        else:
+            yield json_line(entry_record(entry))
+
+
+def telling_columns(entries: Sequence[Entry]) -> Sequence[str]:
+    """For an answer. Every other state shows in an entry's own cells, but `replaced` needs a column."""
+    if all(entry.state != "replaced" for entry in entries):
+        return ()
+    return [*(column for column in COLUMNS if any(entry[column] for entry in entries)), STATE]
 
 
 def entries_csv(entries: Iterable[Entry], columns: Sequence[str] = ()) -> Iterator[str]:
@@ -56,7 +83,7 @@ def entries_csv(entries: Iterable[Entry], columns: Sequence[str] = ()) -> Iterat
 
 def _column_batches(entries: Iterable[Entry], columns: Sequence[str]) -> Iterator[list[Sequence[str]]]:
     """Each batch is a list of columns of encoded cells. Whole columns often need no quoting at all."""
-    rows = ([entry[name] for name in columns] if columns else entry.cells for entry in entries)
+    rows = ([cell_of(entry, name) for name in columns] if columns else entry.cells for entry in entries)
     while batch := list(islice(rows, _BATCH)):
         yield [_encoded(cells) for cells in zip(*batch, strict=True)]
 

@@ -7,20 +7,31 @@ from rich.console import RenderableType
 from rich.text import Text
 from rich.tree import Tree
 
-from lean_log.recall.graph import Edge, Graph, Node, Walk
-from lean_log.render.graph import counts, name_of
-from lean_log.render.human import text
+from lean_log.model.graph import Edge, Graph, Node, Walk
+from lean_log.render.graph import counts, name_of, state_of
+from lean_log.render.human import STATE_STYLES, text
 
 # Deeper branches start again at the left edge, where there is room for them.
 _DEEPEST = 10
+# By direction, and by whether the link is a replacement.
+_NEIGHBOURS = {
+    ("cause", True): "Replaces",
+    ("effect", True): "Replaced by",
+    ("cause", False): "Caused by",
+    ("effect", False): "Led to",
+}
 
 
 def node_label(node: Node, edge: Edge | None = None) -> Text:
     number = "" if node.position is None else f"#{node.position} "
-    inferred = f"  inferred from {edge.shared_file}" if edge and edge.is_inferred else ""
-    return Text.assemble(
-        (number, "dim"), text(node.short_id, "yellow"), " ", text(name_of(node)), text(inferred, "dim")
-    )
+    label = Text.assemble((number, "dim"), text(node.short_id, "yellow"), " ", text(name_of(node)))
+    if node.state and state_of(node):
+        label.append(text(f"  {state_of(node)}", STATE_STYLES[node.state]))
+    if edge and edge.is_inferred:
+        label.append(text(f"  inferred from {edge.shared_file}", "dim"))
+    elif edge and edge.kind == "replaces" and node.id == edge.effect:
+        label.append(text("  replaces it", "dim"))
+    return label
 
 
 def _branches(top: Tree, root: Node, children: dict[str, list[tuple[Node, Edge]]]) -> Iterator[Tree]:
@@ -74,7 +85,9 @@ def graph_view(graph: Graph) -> list[RenderableType]:
 
 def neighbour_lines(walk: Walk) -> dict[str, list[Text]]:
     """For an entry's panel."""
-    return {
-        title: [node_label(step.node, step.edge) for step in walk.steps if step.relation == relation]
-        for relation, title in (("cause", "Caused by"), ("effect", "Led to"))
-    }
+    lines: dict[str, list[Text]] = {title: [] for title in _NEIGHBOURS.values()}
+    for step in walk.steps:
+        is_replacement = step.edge.kind == "replaces"
+        label = node_label(step.node, None if is_replacement else step.edge)
+        lines[_NEIGHBOURS[step.relation, is_replacement]].append(label)
+    return lines

@@ -40,16 +40,9 @@ def register_adapter(adapter: Kind) -> Kind:
     return adapter
 
 
-def all_adapters() -> list[type[Adapter]]:
-    from lean_log.runs.formats.cargo import Cargo
-    from lean_log.runs.formats.go import Go
-    from lean_log.runs.formats.jest import Jest
-    from lean_log.runs.formats.jest_json import JestJson
-    from lean_log.runs.formats.junit import JUnit
-    from lean_log.runs.formats.pytest import Pytest
-    from lean_log.runs.formats.vitest import Vitest
-
-    return [*_registered, *_installed(), JUnit, JestJson, Go, Pytest, Vitest, Jest, Cargo]
+def added_adapters() -> list[type[Adapter]]:
+    """Those that a program registered, or that a package installed."""
+    return [*_registered, *_installed()]
 
 
 @cache

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+from lean_log.model.state import State
 from lean_log.runs.findings import Finding
 from lean_log.runs.lines import clipped
 from lean_log.runs.model import Frame, is_assertion
@@ -42,11 +43,19 @@ _SUGGESTIONS = (
 )  # fmt: skip
 
 
+class Logged(NamedTuple):
+    """The log's entry about a cause."""
+
+    id: str
+    solution: str
+    state: State
+
+
 @dataclass(slots=True)
 class Cause:
     findings: list[Finding]
     # The id and solution of a log entry about the same failure.
-    logged: tuple[str, str] | None = None
+    logged: Logged | None = None
     details: dict[str, Any] = field(default_factory=dict)
 
     @property

@@ -131,7 +131,7 @@ def _fail(finding: Finding, longest: int | None) -> Document:
 def _extras(report: Report) -> Document:
     causes = [cause.details["causes"] for cause in report.causes if "causes" in cause.details]
     logged = [
-        {"test": cause.first.failure.name, "id": cause.logged[0], "solution": cause.logged[1]}
+        {"test": cause.first.failure.name, **cause.logged._asdict()}
         for cause in report.causes
         if cause.logged
     ]

@@ -16,7 +16,7 @@ from lean_log.model.errors import InputError
 from lean_log.runs.causes import shape, with_type
 from lean_log.runs.code_state import code_state
 from lean_log.runs.findings import Finding
-from lean_log.runs.memory import remember
+from lean_log.runs.last_red import remember
 from lean_log.runs.model import Failure, identity
 from lean_log.runs.report import Report
 from lean_log.store.places import cache_folder, path_key

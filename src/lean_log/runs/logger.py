@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lean_log.model.errors import InputError
-from lean_log.recall.tokens import estimate_tokens
+from lean_log.model.tokens import estimate_tokens
 from lean_log.runs.documents import (
     COMPACT_FILE,
     FULL_FILE,

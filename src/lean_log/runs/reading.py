@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import IO
 
 from lean_log.model.errors import InputError, storage_errors
-from lean_log.runs.adapters import Adapter, all_adapters
+from lean_log.runs.adapters import Adapter, added_adapters
+from lean_log.runs.formats.table import BUILT_IN
 from lean_log.runs.lines import last_lines, uncoloured
 from lean_log.runs.model import UNRECOGNISED, Failure, Run, merged, run_error
 
@@ -84,7 +85,7 @@ def _clean_lines(text: IO[str]) -> Iterator[str]:
 
 
 def _read(text: IO[str], only: str) -> Run:
-    kinds = [kind for kind in all_adapters() if kind.name == only or not only]
+    kinds = [kind for kind in (*added_adapters(), *BUILT_IN) if kind.name == only or not only]
     return _Reader(_clean_lines(text), kinds).read()
 
 

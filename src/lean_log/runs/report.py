@@ -1,10 +1,9 @@
-"""From a run to its report: causes, the details asked for, and what the log remembers."""
+"""From a run to its report: its failures, grouped by cause."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lean_log.model.entry import Entry
 from lean_log.model.errors import InputError
 from lean_log.runs.causes import Cause, group_by_cause
 from lean_log.runs.findings import Finding, finding_of
@@ -13,7 +12,6 @@ from lean_log.runs.model import Run
 from lean_log.runs.project import Project
 
 DETAILS = ("code", "diff", "stack", "history", "causes", "coverage", "links")
-Search = Callable[[str], Sequence[Entry]]
 
 
 @dataclass
@@ -48,12 +46,7 @@ def detail_names(given: Iterable[str]) -> frozenset[str]:
     return frozenset(DETAILS if "all" in names else names)
 
 
-def build_report(run: Run, root: Path, cwd: Path, search: Search | None = None) -> Report:
+def build_report(run: Run, root: Path, cwd: Path) -> Report:
     project = Project(root, cwd, run)
     findings = [finding_of(failure, project) for failure in run.failures]
-    report = Report(run, project, findings, group_by_cause(findings))
-    if search and findings:
-        from lean_log.runs.memory import recall
-
-        recall(report, search)
-    return report
+    return Report(run, project, findings, group_by_cause(findings))

@@ -3,25 +3,16 @@
 import io
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from lean_log.model.entry import Entry, time_key
 from lean_log.model.errors import InputError, LeanLogError, StorageError
+from lean_log.model.outcomes import Repair
 from lean_log.model.problems import UNREADABLE, Problem, excerpt
 from lean_log.model.schema import LINK_COLUMNS, MAX_LOG_BYTES, POSITION, split_list
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.durable import back_up
 from lean_log.store.snapshot import Snapshot
 from lean_log.store.writer import locked, standard_lines, write_standard
-
-
-class Repair(NamedTuple):
-    """`backup` is None if nothing had to change. `set_aside` is text that only the backup holds."""
-
-    backup: Path | None
-    fixed: list[Problem]
-    set_aside: list[Problem]
-    remaining: list[Problem]
 
 
 def check(path: Path) -> list[Problem]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from lean_log.model.entry import Entry, all_cells, entry_from, is_rival, newer
 from lean_log.model.errors import StorageError
+from lean_log.model.outcomes import Changes
 from lean_log.model.problems import Problem, Report
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.durable import back_up
@@ -13,14 +13,6 @@ from lean_log.store.snapshot import Snapshot
 from lean_log.store.writer import editing, rewrite
 
 Entries = Mapping[str, Entry]
-
-
-class Changes(NamedTuple):
-    """What a merge or a sync did to one side."""
-
-    added: int
-    updated: int
-    removed: int
 
 
 def changes_between(before: Entries, after: Entries) -> Changes:
@@ -68,7 +60,10 @@ def union(first: Entries, second: Entries) -> dict[str, Entry]:
 
 
 def three_way(base: Entries, ours: Entries, theirs: Entries) -> tuple[dict[str, Entry], list[str]]:
-    """The merged entries, and the ids where both sides changed one cell. An edit outlives a removal."""
+    """The merged entries, and the ids where both sides changed one cell.
+
+    If one side edits an entry and the other removes it, the entry is kept.
+    """
     merged: dict[str, Entry] = {}
     conflicts: list[str] = []
     for name, entry in {**ours, **theirs}.items():

@@ -1,7 +1,6 @@
 """Where things are: the log, its repository, and the cache."""
 
 import os
-import re
 import sys
 from pathlib import Path
 
@@ -48,12 +47,6 @@ def shown_path(path: Path) -> str:
     """`path` in few characters: relative where it lies below the current folder."""
     cwd = Path.cwd()
     return str(path.relative_to(cwd) if path.is_relative_to(cwd) else path)
-
-
-def path_and_line(target: str) -> tuple[str, int | None]:
-    """`PATH`, `PATH:LINE` or `PATH:LINE:COLUMN`, as editors and compilers write a place."""
-    place = re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?", target)
-    return (place[1], int(place[2])) if place else (target, None)
 
 
 def cache_folder() -> Path:

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Self
@@ -10,14 +10,13 @@ from typing import BinaryIO, NamedTuple, Self
 from lean_log.model.entry import Entry, newer, time_key
 from lean_log.model.errors import EntryNotFoundError, LogFormatError, storage_errors
 from lean_log.model.problems import BAD_TIME, Problem, Report, ignore
-from lean_log.model.schema import MAX_LOG_BYTES, SHORT_ID_LENGTH
+from lean_log.model.references import ID_PREFIX, index_in, names_id, no_entries, not_found
+from lean_log.model.schema import MAX_LOG_BYTES
 from lean_log.store.layout import STANDARD, Head, Layout, read_head
 from lean_log.store.lines import MAX_ROW_BYTES, line_batches
 from lean_log.store.reader import CONFLICT_MARKERS, Row, Scan
 
 _TAIL_BYTES = 2**16
-# For an id that would read as an index, or as `last`.
-ID_PREFIX = "id:"
 
 
 class Tail(NamedTuple):
@@ -166,10 +165,7 @@ class Snapshot:
             return None
         if tail.is_whole_log or (not tail.is_damaged and tail.rows and self._ends_the_log(tail.rows)):
             return tail.rows[-1].entry if tail.rows else None
-        final = None
-        for final in self.entries():  # noqa: B007
-            pass
-        return final
+        return next(iter(deque(self.entries(), 1)), None)
 
     def _ends_the_log(self, rows: list[Row]) -> bool:
         """Whether the last row is an entry of its own, not a copy that a merge left of an earlier one."""
@@ -180,12 +176,16 @@ class Snapshot:
         # A copy was edited, or is older than the rows that were appended after its twin.
         if earlier and not entry["updated-at"] and time_key(entry) > max(time_key(r.entry) for r in earlier):
             return True
-        needle, carried = entry.id.encode(), b""
-        for chunk in self.chunks(0, final.start):
-            if needle in chunk or needle in carried + chunk[: len(needle)]:
-                return False
-            carried = chunk[-len(needle) :]
-        return True
+        return not self.count(entry.id.encode(), final.start)
+
+    def count(self, needle: bytes, stop: int) -> int:
+        """How often the file holds `needle` before the offset `stop`. Far quicker than parsing."""
+        total, carried = 0, b""
+        for chunk in self.chunks(0, stop):
+            seam = carried + chunk[: len(needle) - 1]
+            total += chunk.count(needle) + seam.count(needle)
+            carried = chunk[max(0, len(chunk) - len(needle) + 1) :]
+        return total
 
     def latest(self, count: int) -> list[Entry] | None:
         """The last `count` entries where the tail is enough to tell; their indexes may be unknown."""
@@ -237,34 +237,3 @@ def _open_or_empty(path: Path) -> BinaryIO:
         return path.open("rb")
     except FileNotFoundError:
         return io.BytesIO()
-
-
-def index_in(reference: str) -> int | None:
-    """The index that `reference` spells. Eight digits or more are an id prefix."""
-    is_index = reference.isascii() and reference.isdigit() and len(reference) < SHORT_ID_LENGTH
-    return int(reference) if is_index else None
-
-
-def names_id(reference: str, entry_id: str) -> bool:
-    return entry_id == reference or (len(reference) >= SHORT_ID_LENGTH and entry_id.startswith(reference))
-
-
-def no_entries() -> EntryNotFoundError:
-    return EntryNotFoundError("No log entries found", "add one with: l-log add NAME --problem=TEXT")
-
-
-def not_found(reference: str, count: int, matches: Sequence[str]) -> EntryNotFoundError:
-    if not count:
-        return no_entries()
-    if matches:
-        return EntryNotFoundError(
-            f"'{reference}' starts {len(matches)} ids ({', '.join(sorted(matches)[:3])})",
-            "give more of the id",
-        )
-    if index_in(reference.removeprefix("-")) is not None:
-        return EntryNotFoundError(
-            f"Index {reference} out of range (0-{count - 1})", "give one in range, or 'last'"
-        )
-    return EntryNotFoundError(
-        f"no entry '{reference}'", "give an index, an id, 8 or more of its first characters, or 'last'"
-    )

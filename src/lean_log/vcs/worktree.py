@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from lean_log.record.checkpoints import state_folder
+from lean_log.store.places import cache_folder, path_key
 from lean_log.vcs.git import Git
 
 # Storing a larger file would make every `add` slow.
@@ -120,3 +120,16 @@ class WorkTree:
 
 def _nul(items: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(item) + b"\0" for item in items)
+
+
+def state_folder(git_folder: Path, log_path: Path) -> Path:
+    """Agents' sandboxes often make the git folder read-only, so there are other homes."""
+    name = path_key(log_path)
+    for folder in (git_folder / "l-log", cache_folder() / "work-trees"):
+        with suppress(OSError):
+            (folder / name / "objects").mkdir(parents=True, exist_ok=True)
+            if os.access(folder / name, os.W_OK):
+                return folder / name
+    folder = Path(tempfile.mkdtemp(prefix="l-log-"))
+    (folder / "objects").mkdir()
+    return folder

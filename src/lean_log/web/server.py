@@ -4,11 +4,10 @@ import asyncio
 import json
 import secrets
 import socket
-import sqlite3
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 import uvicorn
 from starlette.applications import Starlette
@@ -19,17 +18,18 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from lean_log.index.entries import Index
 from lean_log.model.errors import EntryNotFoundError, InputError, LeanLogError
 from lean_log.render.page.document import build_page
 from lean_log.render.page.shapes import Json
 from lean_log.web.api import ANSWERS
 from lean_log.web.sources import DroppedLog, LogOnDisk, Source
 
+if TYPE_CHECKING:
+    from lean_log.log import Browser
+
 HOST = "127.0.0.1"
 MAX_DROPPED_BYTES = 100 * 2**20
 _DROPPED_KEPT = 3
-_STEPS_BETWEEN_CHECKS = 5000
 
 
 def listen(port: int) -> socket.socket:
@@ -79,7 +79,7 @@ def _refusal(_: Request, error: Exception) -> Response:
     return _json({"cause": error.cause, "remedy": error.remedy}, status)
 
 
-async def _while_wanted(request: Request, source: Source, question: Callable[[Index], Json]) -> Json:
+async def _while_wanted(request: Request, source: Source, name: str) -> Json:
     """Typing abandons a search at every key. Left to run, they would hold up the last one."""
     gone = threading.Event()
 
@@ -88,19 +88,12 @@ async def _while_wanted(request: Request, source: Source, question: Callable[[In
             pass
         gone.set()
 
-    def ask(index: Index) -> Json:
-        index.db.set_progress_handler(gone.is_set, _STEPS_BETWEEN_CHECKS)
-        try:
-            return question(index)
-        except sqlite3.OperationalError:
-            # Passed on, the interruption would be taken for a damaged index.
-            if gone.is_set():
-                return {}
-            raise
+    def question(browser: "Browser") -> Json:
+        return ANSWERS[name](browser, request.query_params)
 
     watcher = asyncio.create_task(watch())
     try:
-        return await run_in_threadpool(source.ask, ask)
+        return await run_in_threadpool(source.ask, question, gone.is_set)
     finally:
         watcher.cancel()
 
@@ -123,7 +116,7 @@ def _application(log: LogOnDisk, page: str) -> Starlette:
     async def answer(name: str, request: Request) -> Response:
         source, asked = source_of(request), request.query_params
         preview = log.preview() if source is log and asked.get("preview") else None
-        return _json(preview or await _while_wanted(request, source, partial(ANSWERS[name], source, asked)))
+        return _json(preview or await _while_wanted(request, source, name))
 
     async def drop(request: Request) -> Response:
         # Another site cannot send this type without a CORS preflight, which is never granted.

@@ -6,7 +6,7 @@ from pathlib import Path
 from lean_log.log import open_log
 from lean_log.model.entry import Entry
 from lean_log.model.schema import COLUMNS
-from lean_log.recall.tokens import estimate_tokens
+from lean_log.model.tokens import estimate_tokens
 from lean_log.render.budget import MOST_CHARACTERS_A_TOKEN, cut_at, is_within, most_that_fit
 from lean_log.render.machine import NO_ENTRIES, entries_csv
 from lean_log.store.places import repository_root

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from lean_log.agents.mcp.replies import Request, every_row, first_rows
-from lean_log.index.entries import Index
-from lean_log.log import ask_index
 from lean_log.model.entry import Entry, time_key
+from lean_log.model.filters import Filter
 from lean_log.render.budget import is_within, most_that_fit
 from lean_log.render.machine import json_line
 from lean_log.render.text import local_time
@@ -70,12 +69,10 @@ def _story(entries: Sequence[Entry], total: int, budget: int) -> str:
 
 
 def _still_open(request: Request) -> str:
-    def ask(index: Index) -> str:
-        numbers = index.open_problems()
-        entries = list(index.entries(numbers[:_MOST_ROWS]))
-        return f"\nAll open problems:\n{_story(entries, len(numbers), _OPEN_BUDGET)}" if numbers else ""
-
-    return ask_index(request.log, ask)
+    entries = _newest_first(request.log.filter(Filter(states="open")))
+    if not entries:
+        return ""
+    return f"\nAll open problems:\n{_story(entries[:_MOST_ROWS], len(entries), _OPEN_BUDGET)}"
 
 
 def _prompt(request: Request, task: str, entries: Sequence[Entry], total: int, ending: str = "") -> str:

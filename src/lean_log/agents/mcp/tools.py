@@ -6,15 +6,13 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from lean_log.agents.mcp.replies import CUT, Request, every_row, first_lines, first_rows
-from lean_log.log import ask_index
 from lean_log.model.errors import InputError
 from lean_log.model.filters import fold
-from lean_log.recall.tokens import estimate_tokens
-from lean_log.record.fields import clean_fields
-from lean_log.render.budget import DEFAULT_BUDGET, context_text
+from lean_log.model.references import ID_PREFIX, path_and_line
+from lean_log.model.tokens import estimate_tokens
+from lean_log.render.context import DEFAULT_BUDGET, context_text, hits_for
 from lean_log.render.graph import STEP_HEADER, step_rows
 from lean_log.render.machine import table_csv
-from lean_log.store.places import path_and_line
 
 LIST_BUDGET = 2000
 DETAIL_BUDGET = 4000
@@ -101,15 +99,15 @@ def _context(request: Request, arguments: Arguments) -> str:
     if not request.log.path.exists():
         return request.nothing_found()
     more = "get_entry for detail, search_logs for more"
-    text = context_text(request.log, question, budget, more)[1]
-    return context_text(request.log, question, request.room(budget), more)[1] if request.notes else text
+    context = request.log.context(question, limit=hits_for(budget))
+    return context_text(context, request.room(budget), more).text
 
 
 def _entry(request: Request, arguments: Arguments) -> str:
     reference, wants_diff = _text(arguments, "id"), _flag(arguments, "diff", False)
     budget = _budget(arguments, DETAIL_BUDGET)
-    entry = ask_index(request.log, lambda index: index.get(reference))
-    walk = request.log.related(str(entry.index), depth=1)
+    walk = request.log.related(reference, depth=1, replacements=True)
+    entry = request.log.get(ID_PREFIX + walk.start.id)
     patch = request.log.diff(entry)
     room = request.room(budget)
     links = table_csv(STEP_HEADER, step_rows(walk)[1:]) if walk.steps else ""
@@ -139,17 +137,19 @@ def _why(request: Request, arguments: Arguments) -> str:
 
 def _add(request: Request, arguments: Arguments) -> str:
     # Any column is taken, and any other name refused: ignoring one would lose its text.
-    cells = clean_fields({name: value for name, value in arguments.items() if name != "diff"})
+    fields: dict[str, Any] = {**arguments, "diff": _flag(arguments, "diff", True)}
     for name in ("name", "problem"):
-        _text(cells, name)
-    fields: dict[str, Any] = {**cells, "diff": _flag(arguments, "diff", True)}
+        fields[name] = _text(fields, name)
+    for name in fields.keys() & {"diff_base", "redact", "also_files", "self"}:
+        raise InputError(f"unknown field '{name}'", "leave it out")
     return f"{request.log.add(**fields).id}\nLog entry added successfully\n"
 
 
 def _report_tests(request: Request, arguments: Arguments) -> str:
-    from lean_log.render.runs import report_text
+    from lean_log.render.runs.text import lean_text
 
-    return report_text(_text(arguments, "input"), request.log, _budget(arguments, DETAIL_BUDGET))
+    budget = _budget(arguments, DETAIL_BUDGET)
+    return lean_text(request.log.tests().explain(_text(arguments, "input")), budget)
 
 
 _STRING: Schema = {"type": "string"}

@@ -28,7 +28,6 @@ from lean_log.agents.setup.keys import ClaudeHooks
 from lean_log.log import open_log
 from lean_log.model.errors import LogFormatError
 from lean_log.store.places import CHAT_LOG, LOG_VARIABLE, ORIGINAL_DEFAULT, find_log, repository_root
-from lean_log.store.snapshot import Snapshot
 
 _CODEX_OVERRIDE = "AGENTS.override.md"
 _RULE_FILES = (*dict.fromkeys(name for agent in AGENTS.values() for name in agent.rules), _CODEX_OVERRIDE)
@@ -53,8 +52,7 @@ class Setup:
     def install(self, named_log: str | None, *, mcp: bool, hooks: bool) -> Iterator[Outcome]:
         log = self._choose_log(named_log)
         # Opening it refuses a file that is no log, before anything points at it.
-        with Snapshot(log):
-            pass
+        open_log(log, cwd=self._root).own_columns()
         if not log.exists() and (self._dry_run or open_log(log, cwd=self._root).create()):
             yield Outcome("create", log, "log")
         shown = (log.relative_to(self._root) if log.is_relative_to(self._root) else log).as_posix()
@@ -140,8 +138,7 @@ class Setup:
         if chat.exists() or not original.is_file():
             return chat
         try:
-            with Snapshot(original) as log:
-                return original if log.last() else chat
+            return original if any(open_log(original, cwd=self._root)) else chat
         except LogFormatError as error:
             if "UTF-8" in error.cause:
                 raise

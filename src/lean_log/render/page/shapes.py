@@ -3,10 +3,9 @@
 import re
 from typing import Any
 
-from lean_log.index.entries import Index
+from lean_log.model.browsing import Card
 from lean_log.model.entry import Entry, time_key
 from lean_log.model.schema import with_breaks
-from lean_log.recall.browse import solved_by
 from lean_log.render.page.highlight import highlighted, lexer_named
 from lean_log.render.text import plain, segments
 
@@ -23,7 +22,7 @@ def _name(entry: Entry) -> str:
     return with_breaks(plain(entry.name))
 
 
-def _own_headline(entry: Entry) -> Json:
+def headline(entry: Entry) -> Json:
     return {
         "id": entry.id,
         "index": entry.index,
@@ -31,39 +30,32 @@ def _own_headline(entry: Entry) -> Json:
         "time": time_key(entry),
         "tags": entry.tags,
         "agent": entry.created_by_agent,
+        "state": entry.state,
+        "isOpen": entry.state == "open",
     }
 
 
-def headline(index: Index, entry: Entry) -> Json:
-    return _own_headline(entry) | {"isOpen": not entry.solution and solved_by(index, entry.id) is None}
-
-
-def unlinked_card(entry: Entry, *, has_diff: bool) -> Json:
-    """What the entry's own row says, which needs no index."""
-    return _own_headline(entry) | {
+def card_json(card: Card) -> Json:
+    entry = card.entry
+    shown = headline(entry) | {
         "text": {column: rich_text(entry[column], _CARD_CHARACTERS) for column in _PROSE if entry[column]},
         "files": entry.files,
         "tech": entry.tech_stack,
         "model": entry.model,
         "commit": entry.last_commit_short_sha,
-        "hasDiff": has_diff,
+        "hasDiff": card.has_diff,
     }
+    if card.causes is None:
+        # Only the rest of the log can tell these.
+        del shown["state"], shown["isOpen"]
+        return shown
+    solved_by = card.solver and {"id": card.solver.id, "name": _name(card.solver)}
+    return shown | {"solvedBy": solved_by, "causes": card.causes, "effects": card.effects}
 
 
-def card(index: Index, entry: Entry, *, has_diff: bool) -> Json:
-    solver = None if entry.solution else solved_by(index, entry.id)
-    sql = "SELECT count(*) FROM links WHERE {} = ?"
-    return unlinked_card(entry, has_diff=has_diff) | {
-        "isOpen": not entry.solution and solver is None,
-        "solvedBy": None if solver is None else {"id": (e := index.entry(solver)).id, "name": _name(e)},
-        "causes": index.column(sql.format("effect"), entry.id)[0],
-        "effects": index.column(sql.format("cause"), entry.id)[0],
-    }
-
-
-def whole(index: Index, entry: Entry, *, has_diff: bool) -> Json:
+def whole(card: Card) -> Json:
     """`fullText` has the fields that the card cuts short."""
-    shown = card(index, entry, has_diff=has_diff)
+    entry, shown = card.entry, card_json(card)
     cut = [column for column, parts in shown["text"].items() if parts[-1:] == [("cut",)]]
     return shown | {
         "fullText": {column: rich_text(entry[column]) for column in cut},

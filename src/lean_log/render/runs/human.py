@@ -72,7 +72,7 @@ def _parts(cause: Cause) -> Iterator[RenderableType]:
         labelled.highlight_regex(r"(?m)^\w.*?:(?= |$)", "cyan")
         yield labelled
     if cause.logged:
-        yield text(f"\n{logged_line(cause)}", "green")
+        yield text(f"\n{logged_line(cause.logged)}", "green")
 
 
 def _source(excerpt: dict[str, Any]) -> Syntax:

@@ -6,11 +6,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from lean_log.model.errors import InputError
-from lean_log.recall.tokens import estimate_tokens
+from lean_log.model.tokens import estimate_tokens
 from lean_log.render.budget import most_that_fit
 from lean_log.render.runs.details import cause_details, finding_details
 from lean_log.render.text import plain
-from lean_log.runs.causes import VALUES_DIFFER, Cause, statement
+from lean_log.runs.causes import VALUES_DIFFER, Cause, Logged, statement
 from lean_log.runs.findings import Finding
 from lean_log.runs.lines import clipped, plural
 from lean_log.runs.model import WHOLE_RUN
@@ -74,8 +74,8 @@ def _text(report: Report, causes: list[Cause], trim: Trim, *, has_footnote: bool
     for cause in causes:
         lines += _cause_lines(cause, trim)
         if cause.logged:
-            lines.append(" " + logged_line(cause, is_repeat=cause.logged[0] in told))
-            told.add(cause.logged[0])
+            lines.append(" " + logged_line(cause.logged, is_repeat=cause.logged.id in told))
+            told.add(cause.logged.id)
     if has_footnote and footnote(report):
         lines.append(f"# {footnote(report)}")
     # JSON input can hold half a surrogate pair, which no client could decode.
@@ -88,9 +88,15 @@ def footnote(report: Report) -> str:
     return report.run.caveat if report.run.ok else ""
 
 
-def logged_line(cause: Cause, *, is_repeat: bool = False) -> str:
-    entry, solution = cause.logged or ("", "")
-    return f"logged {entry}" + ("" if is_repeat else f": {clipped(solution, 300) or 'no solution yet'}")
+def logged_line(logged: Logged, *, is_repeat: bool = False) -> str:
+    line = f"logged {logged.id}"
+    if logged.state == "dead-end":
+        line += " (dead end)"
+    elif logged.state == "open" and logged.solution:
+        line += " (still open)"
+    if is_repeat:
+        return line
+    return f"{line}: {clipped(logged.solution, 300) or 'no solution yet'}"
 
 
 def shortened(text: str, trim: Trim) -> list[str]:

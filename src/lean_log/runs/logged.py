@@ -1,90 +1,63 @@
-"""Between test runs and the log: the last red run for `add`, and entries about a failure seen before."""
+"""What the log knows about a failure: its current fix, or what was tried in vain."""
 
-from __future__ import annotations
-
-import json
-import os
 import re
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from lean_log.model.errors import InputError, LeanLogError
-from lean_log.model.schema import SHORT_ID_LENGTH
+from lean_log.index.entries import Index
+from lean_log.index.source import Source
+from lean_log.model.entry import Entry
+from lean_log.model.errors import LeanLogError
 from lean_log.recall.english import STOP_WORDS
-from lean_log.runs.lines import clipped, plural
+from lean_log.recall.search import search
+from lean_log.recall.standing import current, dead_ends, solver
+from lean_log.runs.causes import Cause, Logged
 from lean_log.runs.model import CUT_OFF, NO_TESTS, UNRECOGNISED, is_assertion
-from lean_log.store.places import cache_folder, path_key
-
-if TYPE_CHECKING:
-    from lean_log.model.entry import Entry
-    from lean_log.runs.causes import Cause
-    from lean_log.runs.report import Report, Search
+from lean_log.runs.report import Report
 
 _MOST_CAUSES = 10
 _MOST_NAMES = 4
-_MOST_FILES = 20
 _MOST_WORDS = 16
+_CANDIDATES = 20
 # So many words of a message identify it without help.
 _TELLING = 3
 _TELLING_VALUE = 12
+_LEAST_USEFUL_FIRST = ("open", "dead-end", "solved")
 
 
-def _last_red(root: Path) -> Path:
-    return cache_folder() / "runs" / f"{path_key(root)}.json"
-
-
-def remember(report: Report) -> None:
-    """Keep a red run for `last_red_fields`. Input that was no test run does not displace one."""
-    if report.run.ok or not (report.run.runner or report.run.exit_code):
+def add_logged(report: Report, source: Source) -> None:
+    """Give each of the first causes the most useful entry about it."""
+    causes = report.causes[:_MOST_CAUSES]
+    causes = [cause for cause in causes if cause.first.failure.type not in (CUT_OFF, NO_TESTS, UNRECOGNISED)]
+    if not causes or not source.path.exists():
         return
-    lines = [_problem_line(cause) for cause in report.causes[:_MOST_CAUSES]] or [", ".join(report.counts)]
-    if more := report.causes[_MOST_CAUSES:]:
-        lines.append(f"and {plural(len(more), 'more cause')}")
-    origins = [cause.origin.file for cause in report.causes if cause.origin]
-    named = dict.fromkeys([*origins, *(finding.failure.file for finding in report.findings)])
-    files = [report.project.from_root(file) for file in named if file]
-    files = [file for file in files if not re.match(r"/|\.\./|\w:/", file) and "," not in file]
-    path = _last_red(report.project.root)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    fields = {"problem": "\n".join(lines), "files": ",".join(files[:_MOST_FILES])}
-    # Runs of one project may end at the same moment.
-    scratch = path.with_suffix(f".{os.getpid()}.tmp")
-    scratch.write_text(json.dumps(fields), "utf-8")
-    scratch.replace(path)
-
-
-def _problem_line(cause: Cause) -> str:
-    names = [clipped(finding.short_name, 100) for finding in cause.findings[:_MOST_NAMES]]
-    more = len(cause.findings) - len(names)
-    place = f" at {cause.origin.place}" if cause.origin else ""
-    said = clipped(" ".join(cause.headline.split()), 240)
-    return f"{said}{place} ({', '.join(names)}{f' and {more} more' * bool(more)})"
-
-
-def last_red_fields(root: Path) -> dict[str, str]:
-    """`problem` and `files` for an entry about the project's last red run."""
     try:
-        return dict(json.loads(_last_red(root).read_bytes()))
-    except (OSError, ValueError):
-        raise InputError("no red test run is known here", "run l-log test first, or give --problem") from None
+        found = source.ask(lambda index: [_logged(index, _Signature(cause)) for cause in causes])
+    except LeanLogError as error:
+        report.notes.append(f"the log was not searched: {error}")
+        return
+    for cause, logged in zip(causes, found, strict=True):
+        cause.logged = logged
 
 
-def recall(report: Report, search: Search) -> None:
-    """Give each of the first causes the newest entry about it, a solved one if there is any."""
-    for cause in report.causes[:_MOST_CAUSES]:
-        if cause.first.failure.type in (CUT_OFF, NO_TESTS, UNRECOGNISED):
-            continue
-        sign = _Signature(cause)
-        try:
-            entries = [entry for query in sign.queries() for entry in search(query) if sign.fits(entry)]
-        except LeanLogError as error:
-            report.notes.append(f"the log was not searched: {error}")
-            return
-        if entries:
-            best = max(
-                entries, key=lambda entry: (bool(entry.solution), entry["created-at"], entry.index or 0)
-            )
-            cause.logged = (best.id[:SHORT_ID_LENGTH], best.solution)
+def _logged(index: Index, signature: "_Signature") -> Logged | None:
+    answers: list[Entry] = []
+    for query in signature.queries():
+        for entry in filter(signature.fits, index.entries(search(index, query, limit=_CANDIDATES).numbers)):
+            answers += _answers_to(index, entry)
+    best = max(answers, key=_usefulness, default=None)
+    if best is None:
+        return None
+    return Logged(index.short_id(best.id), best.solution, best.state)
+
+
+def _answers_to(index: Index, entry: Entry) -> list[Entry]:
+    answers: list[Entry] = []
+    for standing in current(index, entry):
+        answers += [solver(index, standing) or standing, *dead_ends(index, standing)]
+    return [answer for answer in answers if answer.state in _LEAST_USEFUL_FIRST]
+
+
+def _usefulness(entry: Entry) -> tuple[int, str, int]:
+    return _LEAST_USEFUL_FIRST.index(entry.state), entry["created-at"], entry.index or 0
 
 
 def _words(text: str) -> list[str]:

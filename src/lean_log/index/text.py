@@ -1,0 +1,75 @@
+"""The words of the index: which entries hold them, how well, and which words the log uses."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from lean_log.index.database import IN_LIST, LAST_CHARACTER, Database
+from lean_log.store.snapshot import Snapshot
+
+# Any one of these phrases will do.
+Phrases = Sequence[str]
+_SCAN_BYTES = 2**19
+
+
+class Text:
+    def __init__(self, db: Database, log: Snapshot) -> None:
+        self._db = db
+        self._log = log
+
+    def scored(
+        self, required: Iterable[Phrases], weights: Sequence[float], among: Collection[int] | None, limit: int
+    ) -> list[tuple[int, float]]:
+        """The entries that hold a phrase of each group, with their BM25 scores, best first.
+
+        `weights` are for name, tags, problem, the other fields, and the extra forms of words.
+        """
+        sql = (
+            f"SELECT rowid, -bm25(text, {', '.join(map(str, weights))}) AS score FROM text WHERE text MATCH ?"
+        )
+        parameters: list[object] = [" AND ".join(map(any_of, required))]
+        if among is not None:
+            sql += f" AND +rowid {IN_LIST}"
+            parameters.append(among)
+        return self._db.rows(f"{sql} ORDER BY score DESC, rowid DESC LIMIT ?", *parameters, limit)
+
+    def holds(self, phrase: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM text WHERE text MATCH ? LIMIT 1", any_of([phrase])))
+
+    def known(self, words: Iterable[str]) -> list[str]:
+        """Those of `words` that the log uses, spelled just so."""
+        return self._db.column(f"SELECT term FROM vocabulary WHERE term {IN_LIST}", sorted(words))
+
+    def starting(self, start: str, shortest: int, longest: int = 10**6, limit: int = -1) -> list[str]:
+        """Words of the log that go on after `start`."""
+        sql = (
+            "SELECT term FROM vocabulary WHERE term > ? AND term < ? AND length(term) BETWEEN ? AND ? LIMIT ?"
+        )
+        return self._db.column(sql, start, start + LAST_CHARACTER, shortest, longest, limit)
+
+    def may_hold(self, folded: str, literal: bytes) -> Iterator[int]:
+        """Every entry with the substring `folded`, and some without. `literal` is a part of it, as stored."""
+        sql = "SELECT n FROM entries WHERE folded IS NOT NULL AND instr(folded, ?) ORDER BY n DESC"
+        yield from self._db.column(sql, folded)
+        if literal:
+            yield from self._rows_holding(literal)
+        else:
+            yield from self._db.column("SELECT n FROM entries ORDER BY n DESC")
+
+    def _rows_holding(self, needle: bytes) -> Iterator[int]:
+        sql = "SELECT n, start FROM places WHERE start <= ? ORDER BY start DESC LIMIT 1"
+        for chunk_start in reversed(range(0, self._log.size, _SCAN_BYTES)):
+            chunk_stop = min(self._log.size, chunk_start + _SCAN_BYTES + len(needle))
+            chunk = self._log.read(chunk_start, chunk_stop).lower()
+            end = len(chunk)
+            while (at := chunk.rfind(needle, 0, end)) >= 0:
+                rows = self._db.rows(sql, chunk_start + at)
+                if not rows:
+                    return
+                number, row_start = rows[0]
+                yield number
+                end = max(0, row_start - chunk_start)
+
+
+def any_of(phrases: Phrases) -> str:
+    """An FTS5 expression. As quoted strings, no query text is syntax."""
+    quoted = ('"' + phrase.replace('"', '""') + '"' for phrase in dict.fromkeys(phrases))
+    return "(" + " OR ".join(quoted) + ")"

@@ -1,0 +1,56 @@
+"""Marks: the tags that say what became of an entry.
+
+They are tags because a new column would rewrite the header, which breaks line-by-line merges, and the
+original tool drops columns that it does not know.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+MarkedState = Literal["open", "dead-end", "dropped"]
+# Where a merge or an editor left several, the first of these counts.
+MARKED_STATES: tuple[MarkedState, ...] = ("dead-end", "dropped", "open")
+PINNED_TAG = "is:pinned"
+REPLACES_PREFIX = "replaces:"
+_FIXED_TAGS = frozenset([PINNED_TAG, *(f"is:{state}" for state in MARKED_STATES)])
+
+
+class Marks(NamedTuple):
+    state: MarkedState | None = None
+    is_pinned: bool = False
+    replaces: tuple[str, ...] = ()
+
+    def tags(self) -> list[str]:
+        tags = []
+        if self.state:
+            tags.append(f"is:{self.state}")
+        if self.is_pinned:
+            tags.append(PINNED_TAG)
+        return tags + [REPLACES_PREFIX + entry_id for entry_id in self.replaces]
+
+
+NO_MARKS = Marks()
+
+
+def is_mark(tag: str) -> bool:
+    return tag.lower() in _FIXED_TAGS or bool(_replaced_id(tag))
+
+
+def without_marks(tags: Iterable[str]) -> tuple[str, ...]:
+    return tuple(tag for tag in tags if not is_mark(tag))
+
+
+def marks_in(tags_cell: str) -> Marks:
+    if ":" not in tags_cell:
+        return NO_MARKS
+    tags = [tag.strip() for tag in tags_cell.split(",")]
+    lowered = {tag.lower() for tag in tags}
+    state = next((state for state in MARKED_STATES if f"is:{state}" in lowered), None)
+    replaces = dict.fromkeys(filter(None, map(_replaced_id, tags)))
+    return Marks(state, PINNED_TAG in lowered, tuple(replaces))
+
+
+def _replaced_id(tag: str) -> str:
+    if not tag.lower().startswith(REPLACES_PREFIX):
+        return ""
+    return tag[len(REPLACES_PREFIX) :].strip()

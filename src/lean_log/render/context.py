@@ -1,0 +1,151 @@
+"""Hits as a table within a number of tokens: detail for the best, a line for the rest."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lean_log.model.hits import MATCH, PINNED, Context, Hit
+from lean_log.model.state import state_words
+from lean_log.model.tokens import estimate_tokens
+from lean_log.render.budget import cut_at, is_within, most_that_fit
+from lean_log.render.machine import NO_ENTRIES, json_line, table_csv
+
+DEFAULT_BUDGET = 800
+MORE = "l-log view ID for detail, l-log search WORDS for more"
+# No row costs less, so a budget never needs more hits than budget // this.
+_CHEAPEST_ROW = 16
+_MOST_ROWS = 200
+_SHARE_FOR_TITLES = 0.55
+_SHARE_FOR_PINNED = 1 / 3
+_FEWEST_TITLES = 3
+_NAME_LENGTH = 90
+_SHORTEST_CUT = 60
+_FILES_SHOWN = 5
+
+
+class Row(NamedTuple):
+    """CSV has no `state` column: `why` says it, unless the entry is plainly solved."""
+
+    id: str
+    date: str
+    why: str
+    name: str
+    problem: str = ""
+    cause: str = ""
+    solution: str = ""
+    action: str = ""
+    files: str = ""
+    state: str = ""
+
+
+class Shown(NamedTuple):
+    rows: list[Row]
+    text: str
+
+
+def hits_for(budget: int) -> int:
+    """The most hits that `budget` can show."""
+    return min(budget // _CHEAPEST_ROW + 1, _MOST_ROWS)
+
+
+def context_text(context: Context, budget: int, more: str = MORE, *, as_json: bool = False) -> Shown:
+    """Both parts are empty if not even the last line fits."""
+    if not context.entries:
+        text = "" if as_json else NO_ENTRIES
+        return Shown([], text if is_within(text, budget) else "")
+    table = _Table(context.total, more, as_json)
+    pinned = [hit for hit in context.entries if hit.reason == PINNED]
+    table.fill(pinned, budget * _SHARE_FOR_PINNED + table.cost_of_footer() * (1 - _SHARE_FOR_PINNED))
+    table.fill([hit for hit in context.entries if hit.reason != PINNED], budget)
+    text = table.text(table.rows)
+    return Shown(table.rows, text) if is_within(text, budget) else Shown([], "")
+
+
+def _why(hit: Hit) -> str:
+    # A match needs no label, and the column then often goes.
+    reason = "" if hit.reason == MATCH else hit.reason
+    words = state_words(hit.state)
+    if hit.state == "solved" or reason.startswith(words):
+        return reason
+    return f"{words}, {reason}" if reason else words
+
+
+def _title(hit: Hit) -> Row:
+    entry = hit.entry
+    date = entry["created-at"][:10] if entry.created_at else ""
+    name = cut_at(entry.name or entry.problem, _NAME_LENGTH)
+    return Row(hit.short_id, date, _why(hit), name, state=hit.state)
+
+
+def _in_detail(hit: Hit, length: int | None = None) -> Row:
+    """With `length`, each text is cut at so many characters."""
+    entry, title = hit.entry, _title(hit)
+    if hit.state == "replaced":
+        return title
+    files = " ".join(entry.files[:_FILES_SHOWN])
+    if entry.files[_FILES_SHOWN:]:
+        files += f" +{len(entry.files) - _FILES_SHOWN} more"
+    texts = [entry.name, entry.problem, entry.cause, entry.solution, entry.action, files]
+    if length is not None:
+        texts = [cut_at(text, length) for text in texts]
+    return Row(title.id, title.date, title.why, *texts)._replace(state=hit.state)
+
+
+class _Table:
+    def __init__(self, total: int, more: str, as_json: bool) -> None:
+        self.rows: list[Row] = []
+        self._whole_rows: set[Row] = set()
+        self._total = total
+        self._more = more
+        self._as_json = as_json
+
+    def text(self, rows: Sequence[Row]) -> str:
+        left_out = self._total - len(rows)
+        if self._as_json:
+            lines: list[object] = [{key: cell for key, cell in row._asdict().items() if cell} for row in rows]
+            if left_out:
+                lines.append({"left-out": left_out, "more": self._more})
+            return "".join(map(json_line, lines))
+        text = table_csv(Row._fields[:-1], [row[:-1] for row in rows]) if rows else ""
+        if left_out:
+            return text + f"# {left_out} of {self._total} entries left out; {self._more}\n"
+        if not self._whole_rows.issuperset(rows):
+            return text + f"# {self._more}\n"
+        return text
+
+    def cost_of_footer(self) -> int:
+        return estimate_tokens(self.text([]))
+
+    def fill(self, hits: Sequence[Hit], budget: float) -> None:
+        """Add rows for `hits` until the whole table costs `budget`."""
+        self._whole_rows.update(map(_in_detail, hits))
+        titles = list(map(_title, hits))
+        first = len(self.rows)
+        spent = estimate_tokens(self.text(self.rows))
+        reserved = self._how_many_fit(titles, spent + (budget - spent) * _SHARE_FOR_TITLES)
+        count = max(reserved, self._how_many_fit(titles[:_FEWEST_TITLES], budget))
+        self.rows += titles[:count]
+        self._add_detail(hits[:count], first, budget)
+        spare = titles[count:]
+        self.rows += spare[: self._how_many_fit(spare, budget)]
+
+    def _how_many_fit(self, rows: list[Row], budget: float) -> int:
+        return most_that_fit(len(rows), lambda count: is_within(self.text(self.rows + rows[:count]), budget))
+
+    def _add_detail(self, hits: Sequence[Hit], first: int, budget: float) -> None:
+        for rank, hit in enumerate(hits):
+            place = first + rank
+            if not self._fits_at(place, _in_detail(hit), budget):
+                # A leading entry that is too long to show whole is still worth its beginning.
+                if rank < 2:
+                    self._add_beginning(hit, place, budget)
+                return
+            self.rows[place] = _in_detail(hit)
+
+    def _add_beginning(self, hit: Hit, place: int, budget: float) -> None:
+        longest = int(budget) * 4
+        length = most_that_fit(longest, lambda length: self._fits_at(place, _in_detail(hit, length), budget))
+        if length >= _SHORTEST_CUT:
+            self.rows[place] = _in_detail(hit, length)
+
+    def _fits_at(self, place: int, row: Row, budget: float) -> bool:
+        return is_within(self.text([*self.rows[:place], row, *self.rows[place + 1 :]]), budget)
