@@ -55,7 +55,7 @@ def main(folders):
         groups[str(count[mark])].append(marks_key(mark))
     lines = ["".join(c for c in characters if count[c] == 1 and count[c * 3] <= 3)]
     lines += [" ".join([price, *pieces]) for price, pieces in sorted(groups.items())]
-    (ROOT / "src/lean_log/recall/token_prices.txt").write_text("\n".join(lines) + "\n", "utf-8")
+    (ROOT / "src/lean_log/model/token_prices.txt").write_text("\n".join(lines) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

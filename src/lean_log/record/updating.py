@@ -72,7 +72,7 @@ def _gives_solution(old: Entry, cells: Cells) -> bool:
 
 
 def _is_done(log: Snapshot, old: Entry, cells: Cells) -> bool:
-    """Whether an `is:open` mark has served its purpose. Kept, the edit's newer time would reopen the entry."""
+    """Whether an `is:open` mark is spent. Kept, the time of this edit would reopen the entry."""
     if old.marks.state != "open":
         return False
     return _gives_solution(old, cells) or standing_with(log, old.id, []).state == "solved"
