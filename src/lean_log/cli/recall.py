@@ -55,7 +55,7 @@ def context(
     log, question = log_and_query(given, log_path)
     rows, text = context_text(log.context(question, limit=hits_for(budget)), budget, as_json=style == "json")
     if style == "human" and rows:
-        from lean_log.render.human import context_table
+        from lean_log.render.context_human import context_table
 
         console().print(context_table(rows))
         write(text.splitlines(keepends=True)[-1] if "\n# " in text else "")

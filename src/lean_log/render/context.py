@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lean_log.model.hits import MATCH, PINNED, Context, Hit
-from lean_log.model.state import state_words
 from lean_log.model.tokens import estimate_tokens
 from lean_log.render.budget import cut_at, is_within, most_that_fit
 from lean_log.render.machine import NO_ENTRIES, json_line, table_csv
@@ -23,8 +22,6 @@ _FILES_SHOWN = 5
 
 
 class Row(NamedTuple):
-    """CSV has no `state` column: `why` says it, unless the entry is plainly solved."""
-
     id: str
     date: str
     why: str
@@ -60,20 +57,19 @@ def context_text(context: Context, budget: int, more: str = MORE, *, as_json: bo
     return Shown(table.rows, text) if is_within(text, budget) else Shown([], "")
 
 
-def _why(hit: Hit) -> str:
-    # A match needs no label, and the column then often goes.
-    reason = "" if hit.reason == MATCH else hit.reason
-    words = state_words(hit.state)
-    if hit.state == "solved" or reason.startswith(words):
-        return reason
-    return f"{words}, {reason}" if reason else words
+def telling_state(row: Row) -> str:
+    """The state in words, unless it is the usual one or `why` says it."""
+    words = row.state.replace("-", " ")
+    return "" if row.state == "solved" or row.why.startswith(words) else words
 
 
 def _title(hit: Hit) -> Row:
     entry = hit.entry
     date = entry["created-at"][:10] if entry.created_at else ""
     name = cut_at(entry.name or entry.problem, _NAME_LENGTH)
-    return Row(hit.short_id, date, _why(hit), name, state=hit.state)
+    # A match needs no label, and the column then often goes.
+    why = "" if hit.reason == MATCH else hit.reason
+    return Row(hit.short_id, date, why, name, state=hit.state)
 
 
 def _in_detail(hit: Hit, length: int | None = None) -> Row:
@@ -105,7 +101,9 @@ class _Table:
             if left_out:
                 lines.append({"left-out": left_out, "more": self._more})
             return "".join(map(json_line, lines))
-        text = table_csv(Row._fields[:-1], [row[:-1] for row in rows]) if rows else ""
+        text = (
+            table_csv(Row._fields, [row._replace(state=telling_state(row)) for row in rows]) if rows else ""
+        )
         if left_out:
             return text + f"# {left_out} of {self._total} entries left out; {self._more}\n"
         if not self._whole_rows.issuperset(rows):

@@ -186,17 +186,6 @@ def _first_line(cell: str) -> Text:
     return whole if end == len(whole) else whole[:end] + Text(" …", "dim")
 
 
-def context_table(rows: Sequence[Sequence[str]]) -> Table:
-    """The rows of `context`, with each entry's detail under its name."""
-    styled = []
-    for short_id, date, reason, name, *details, _ in rows:
-        labelled = zip(("Problem", "Cause", "Solution", "Action", "Files"), details, strict=True)
-        lines = [Text.assemble((f"{label}: ", "dim"), rich_cell(cell)) for label, cell in labelled if cell]
-        body = Text("\n").join([text(name, "bold"), *lines])
-        styled.append((text(short_id, "yellow"), text(date, "green"), text(reason, "cyan"), body))
-    return plain_table(("Id", "Date", "Why", "Entry"), styled)
-
-
 def diff_view(patch: bytes) -> RenderableType:
     parts: list[RenderableType] = []
     for file in split_patch(patch):
