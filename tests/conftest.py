@@ -1,8 +1,9 @@
+import compileall
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import Project
+from support import ROOT, Project
 
 settings.register_profile(
     "seeded",
@@ -13,6 +14,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # Where Python is set to write no bytecode, each of the tests' many processes would compile l-log anew.
+    compileall.compile_dir(ROOT / "src", quiet=1)
 
 
 @pytest.fixture(autouse=True)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from lean_log.model.errors import InputError as InputError
     from lean_log.model.errors import LeanLogError as LeanLogError
     from lean_log.model.errors import LogFormatError as LogFormatError
+    from lean_log.model.errors import NotIndexedError as NotIndexedError
     from lean_log.model.errors import StorageError as StorageError
     from lean_log.model.filters import Filter as Filter
     from lean_log.model.graph import Edge as Edge
@@ -51,6 +52,7 @@ _HOMES = {
     "Log": "log",
     "LogFormatError": "model.errors",
     "Node": "model.graph",
+    "NotIndexedError": "model.errors",
     "Problem": "model.problems",
     "Recalled": "model.hits",
     "Repair": "model.outcomes",

@@ -42,27 +42,35 @@ def open_log(
     cwd: StrPath | None = None,
     on_note: Callable[[str], None] = ignore,
     on_progress: Callable[[int, int], None] = no_progress,
+    wait: bool = True,
 ) -> Log:
     """The log that `l-log` would use in `cwd`.
 
     `on_note` hears what the CLI prints on stderr, and `on_progress` the bytes indexed and the log's size.
+    Without `wait`, a call that would wait for an index raises `NotIndexedError`.
     """
     folder = Path(os.path.realpath(cwd or Path.cwd()))
     found = find_log(path, folder)
     if twin := log_of_main_work_tree(found, folder):
         on_note(f"this worktree has no log yet; to share the main one, set LLM_LOG_PATH={twin}")
-    return Log(found, folder, on_note, on_progress)
+    return Log(found, folder, on_note, on_progress, wait=wait)
 
 
 class Log:
     """Holds no file and no rows, so every call sees the log as it is now. Get one from `open_log`."""
 
     def __init__(
-        self, path: Path, cwd: Path, on_note: Callable[[str], None], on_progress: Callable[[int, int], None]
+        self,
+        path: Path,
+        cwd: Path,
+        on_note: Callable[[str], None],
+        on_progress: Callable[[int, int], None],
+        *,
+        wait: bool = True,
     ) -> None:
         self.path = path
         self.repository = repository_root(cwd) or repository_root(path.parent)
-        self._source = Source(path, cwd, self.repository, on_note, on_progress)
+        self._source = Source(path, cwd, self.repository, on_note, on_progress, wait=wait)
 
     def __iter__(self) -> Iterator[Entry]:
         return self.filter()
@@ -148,6 +156,10 @@ class Log:
         from lean_log.recall.graph import walk_between
 
         return self._source.ask(lambda index: walk_between(index, start, goal, inferred, replacements))
+
+    def warm(self) -> None:
+        """Bring the indexes up to date, so that the next question need not."""
+        self._source.ask(lambda index: index.size)
 
     def unlogged_files(self, since: float = 0) -> list[str]:
         """The files that the next `add` would record, of those changed after the Unix time `since`."""

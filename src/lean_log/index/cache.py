@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeVar
 from lean_log.index.database import Database
 from lean_log.index.entries import Index
 from lean_log.index.states import settle, settle_all
+from lean_log.model.errors import NotIndexedError
 from lean_log.model.problems import BAD_TIME, Problem, no_progress
 from lean_log.store.layout import STANDARD, Layout, parse_header
 from lean_log.store.places import cache_folder, path_key
@@ -46,10 +47,14 @@ class _State(NamedTuple):
     seal: int
 
 
-def with_index(log: Snapshot, ask: Callable[[Index], Answer], progress: Progress) -> Answer:
+def with_index(
+    log: Snapshot, ask: Callable[[Index], Answer], progress: Progress, *, wait: bool = True
+) -> Answer:
     """`ask`'s answer from an index of exactly this snapshot. It may be asked twice."""
 
     def rebuilt() -> Answer:
+        if not wait and log.size > 2**18:
+            raise NotIndexedError
         if log.head is not None:
             with suppress(sqlite3.Error, OSError):
                 return _rebuilt_on_disk(_cache_file(log), log, ask, progress)

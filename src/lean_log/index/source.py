@@ -31,16 +31,20 @@ class Source:
         repository: Path | None,
         note: Callable[[str], None] = ignore,
         progress: Callable[[int, int], None] = no_progress,
+        *,
+        wait: bool = True,
     ) -> None:
         self.path = path
         self.cwd = cwd
         self.repository = repository
         self.note = note
         self.progress = progress
+        # False for a hook, which must answer at once or not at all.
+        self.wait = wait
 
     def quiet(self) -> Source:
         """For questions that the user did not ask, whose notes would puzzle them."""
-        return Source(self.path, self.cwd, self.repository)
+        return Source(self.path, self.cwd, self.repository, wait=self.wait)
 
     def read(self) -> Snapshot:
         return Snapshot(self.path, self.reporter())
@@ -50,7 +54,7 @@ class Source:
         from lean_log.index.cache import with_index
 
         with self.read() as log:
-            return with_index(log, question, self.progress)
+            return with_index(log, question, self.progress, wait=self.wait)
 
     def ask_if_indexed(
         self, question: Callable[[Index], Answer], otherwise: Callable[[Snapshot], Answer]
@@ -59,8 +63,10 @@ class Source:
         with self.read() as log:
             if log.size < _QUICK_TO_SCAN_BYTES:
                 return otherwise(log)
-            from lean_log.index.cache import with_existing_index
+            from lean_log.index.cache import with_existing_index, with_index
 
+            if not self.wait:
+                return with_index(log, question, self.progress, wait=False)
             return with_existing_index(log, question, self.progress, otherwise=lambda: otherwise(log))
 
     def get(self, reference: str | int) -> Entry:

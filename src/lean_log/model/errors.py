@@ -33,6 +33,13 @@ class StorageError(LeanLogError):
     """A file that the system would not read or write."""
 
 
+class NotIndexedError(LeanLogError):
+    """An answer that would take a while, asked of a log that was opened with `wait=False`."""
+
+    def __init__(self, cause: str = "the index is not ready", remedy: str = "run: l-log context") -> None:
+        super().__init__(cause, remedy)
+
+
 class GitError(LeanLogError):
     """A git command that failed."""
 
