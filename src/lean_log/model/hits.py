@@ -1,12 +1,17 @@
 """What recall returns. `context`, the hooks, the MCP server and the viewer all render these."""
 
-from typing import NamedTuple
+from pathlib import Path
+from typing import Literal, NamedTuple, Self
 
+from lean_log.model.commit import Commit
 from lean_log.model.entry import Entry
 from lean_log.model.state import State
 
 MATCH = "match"
 PINNED = "pinned"
+# Confidence runs from 0 to 1. A close match is worth showing when asked, and a sure one when not.
+CLOSE = 0.5
+SURE = 0.75
 
 
 class Recalled(NamedTuple):
@@ -20,9 +25,33 @@ class Recalled(NamedTuple):
 class Hit(Recalled):
     """Programs unpack a `Recalled` into three, so whatever else is known about it is an attribute."""
 
+    # None without a question. A hit that a link brought in has the confidence of the match behind it.
+    confidence: float | None = None
+    # Set only where several logs were asked.
+    log: Path | None = None
+    # The lines that it added are not in this checkout. `removed_by` is an entry's short id, if one did it.
+    is_gone: bool = False
+    removed_by: str = ""
+
     @property
     def state(self) -> State:
         return self.entry.state
+
+    @property
+    def source(self) -> Literal["entry", "commit"]:
+        return "commit" if isinstance(self.entry, Commit) else "entry"
+
+    @property
+    def is_close(self) -> bool:
+        return (self.confidence or 0) >= CLOSE
+
+    @property
+    def is_sure(self) -> bool:
+        return (self.confidence or 0) >= SURE
+
+    def rated(self, confidence: float | None) -> Self:
+        self.confidence = confidence
+        return self
 
 
 class Context(NamedTuple):
@@ -30,3 +59,13 @@ class Context(NamedTuple):
 
     entries: list[Hit]
     total: int
+
+    @property
+    def has_close_match(self) -> bool:
+        return any(hit.is_close for hit in self.entries)
+
+
+class Answer(Context):
+    """The context for a question, which may have no close match."""
+
+    commits_searched: int = 0

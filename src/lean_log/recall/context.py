@@ -1,16 +1,18 @@
 """What an agent should know before a task, most important first."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from lean_log.index.entries import Index
 from lean_log.index.source import Source
 from lean_log.model.entry import Entry
-from lean_log.model.hits import MATCH, PINNED, Context
+from lean_log.model.hits import MATCH, PINNED, Answer, Context
 from lean_log.recall.graph import related
 from lean_log.recall.hits import HitList
+from lean_log.recall.ranking import ranked
 from lean_log.recall.search import closest, search
 from lean_log.recall.standing import current
+from lean_log.vcs.status import read_status
 
 _LEADERS = 3
 _LINKS_EACH = 4
@@ -20,14 +22,12 @@ _WEAKEST = 0.2
 _PINNED_LIFT = 1.1
 
 
-def context(source: Source, question: str, limit: int) -> Context:
+def context(
+    source: Source, question: str, limit: int, *, commits: bool = False, others: Sequence[Source] = ()
+) -> Context:
     if question.strip():
         return source.ask(lambda index: _for_question(index, question, limit))
-    modified: list[str] = []
-    if source.repository and source.path.exists():
-        from lean_log.vcs.history import modified_files
-
-        modified = modified_files(source.repository)
+    modified = read_status(source.repository).modified if source.repository and source.path.exists() else ()
     return source.ask(lambda index: _for_now(index, modified, limit))
 
 
@@ -41,7 +41,9 @@ def _for_question(index: Index, question: str, limit: int) -> Context:
         _add_links(index, hits, leader)
     for entry in matches[_LEADERS:]:
         hits.add(entry, MATCH)
-    return hits.context()
+    confidence = {index.entry(match.number).id: match.confidence for match in ranked(index, question)[:limit]}
+    found = hits.context()
+    return Answer([hit.rated(confidence.get(hit.entry.id, 0)) for hit in found.entries], found.total)
 
 
 def _matches(index: Index, question: str, limit: int) -> list[int]:

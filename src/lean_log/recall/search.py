@@ -30,7 +30,15 @@ class Hits(NamedTuple):
     are_closest: bool
 
 
-def found_entries(source: Source, query: str, where: Filter | None, limit: int | None) -> Sequence[Entry]:
+def found_entries(
+    source: Source,
+    query: str,
+    where: Filter | None,
+    limit: int | None,
+    *,
+    commits: bool = False,
+    others: Sequence[Source] = (),
+) -> Sequence[Entry]:
     def ask(index: Index) -> tuple[Sequence[Entry], bool]:
         hits = search(index, query, index.matching(where) if where else None, limit)
         return index.detached(hits.numbers), hits.are_closest

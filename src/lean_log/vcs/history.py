@@ -1,18 +1,10 @@
-"""What git knows about files: which are modified now, and what they were called before."""
+"""What files were called before."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 from lean_log.model.errors import GitError
 from lean_log.vcs.git import Git
-
-
-def modified_files(root: Path) -> list[str]:
-    """Staged, unstaged and new files. None where git cannot tell."""
-    try:
-        return [item[3:] for item in Git(root).items("status", "--porcelain", "-z", "--no-renames", "-uall")]
-    except GitError:
-        return []
 
 
 class Rename(NamedTuple):
