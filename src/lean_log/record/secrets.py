@@ -3,7 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 
-MASK = "[REDACTED]"
+from lean_log.model.masks import MASK
 
 _SECRET_FILES = (
     ".env", ".env.*", ".env-*", "*.env", ".envrc", ".dev.vars", ".netrc", "_netrc", ".pgpass", ".pypirc",

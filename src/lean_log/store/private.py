@@ -1,0 +1,59 @@
+"""Folders for what l-log keeps outside the log and that only this user may read."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from lean_log.model.errors import StorageError
+from lean_log.store.places import cache_folder, repository_root
+
+
+def homes(path: Path) -> list[Path]:
+    """Where private files about the project at `path` may be, best first.
+
+    Agents' sandboxes often make the git folder and the cache read-only, so there are three.
+    """
+    root = repository_root(path)
+    return spare_homes() if root is None else [common_git_folder(root) / "l-log", *spare_homes()]
+
+
+def spare_homes() -> list[Path]:
+    temporary = temporary_home()
+    is_someone_elses = temporary.exists() and not _is_own(temporary)
+    return [cache_folder() / "private"] + ([] if is_someone_elses else [temporary])
+
+
+def temporary_home() -> Path:
+    """One for each user. `tempfile` would write a file to find the folder, and takes long to import."""
+    folder = next(filter(None, map(os.environ.get, ("TMPDIR", "TEMP", "TMP"))), "/tmp")
+    return Path(folder, "l-log" if sys.platform == "win32" else f"l-log-{os.getuid()}")
+
+
+def writable_home(path: Path) -> Path:
+    return first_writable(homes(path))
+
+
+def first_writable(folders: list[Path]) -> Path:
+    """Creates it, and closes it to other users."""
+    for folder in folders:
+        with suppress(OSError):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if _is_own(folder) and os.access(folder, os.W_OK):
+                folder.chmod(0o700)
+                return folder
+    raise StorageError(f"cannot write to {' or '.join(map(str, folders))}", "make one of them writable")
+
+
+def common_git_folder(root: Path) -> Path:
+    """The git folder that all worktrees of a repository share, found without starting git."""
+    folder = root / ".git"
+    # In a worktree or a submodule, `.git` is a file that names the folder.
+    with suppress(OSError):
+        folder = root / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
+        folder /= os.fsdecode((folder / "commondir").read_bytes()).strip()
+    return Path(os.path.realpath(folder))
+
+
+def _is_own(folder: Path) -> bool:
+    return sys.platform == "win32" or folder.lstat().st_uid == os.getuid()
