@@ -1,50 +1,51 @@
 """Keeping the index true to the log. Whatever is wrong with the cache, the answer is to rebuild it."""
 
+from __future__ import annotations
+
 import json
 import os
 import sqlite3
 import time
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
+from lean_log.index.blocks import Block, load_blocks, spans_between, surviving
+from lean_log.index.contents import Contents
 from lean_log.index.database import Database
 from lean_log.index.entries import Index
-from lean_log.index.states import settle, settle_all
-from lean_log.model.errors import NotIndexedError
-from lean_log.model.problems import BAD_TIME, Problem, no_progress
-from lean_log.store.layout import STANDARD, Layout, parse_header
+from lean_log.model.errors import NotIndexedError, StorageError
+from lean_log.model.problems import Problem, no_progress
 from lean_log.store.places import cache_folder, path_key
-from lean_log.store.reader import Row
 from lean_log.store.snapshot import Snapshot
 
-Answer = TypeVar("Answer")
-# Hears the bytes indexed so far, and the log's size.
-Progress = Callable[[int, int], None]
+if TYPE_CHECKING:
+    from lean_log.index.build import Progress
 
+Answer = TypeVar("Answer")
+# How much may be done to bring an index up to date.
+Effort = Literal["none", "little", "any"]
+
+OLDEST_SQLITE = (3, 31)
 # Change it with the tables or with how words are made: older caches are then rebuilt.
-_VERSION = 3
+_VERSION = 4
 # A file's times prove nothing until the clock has moved on, and a small file is quick to check anyway.
 _SETTLED_SECONDS = 2
 _ALWAYS_CHECKED_BYTES = 2**21
+_QUICK_TO_INDEX_BYTES = 2**18
 _UNUSED_SECONDS = 30 * 86400
-_PROBLEMS_KEPT = 10
 
 
 class _State(NamedTuple):
     """What the index was built from. `seal` is the cache file's own time, which any other writer changes."""
 
     version: int
-    size: int
-    checksum: int
     stamp: list[int]
-    entries: int
-    lines: int
-    headers: list[tuple[int, int]]
-    problems: list[tuple[int, str, str]]
     seal: int
+    contents: Contents
+    # Random, so that no two commits leave equal states.
+    token: str
 
 
 def with_index(
@@ -53,7 +54,7 @@ def with_index(
     """`ask`'s answer from an index of exactly this snapshot. It may be asked twice."""
 
     def rebuilt() -> Answer:
-        if not wait and log.size > 2**18:
+        if not wait and log.size > _QUICK_TO_INDEX_BYTES:
             raise NotIndexedError
         if log.head is not None:
             with suppress(sqlite3.Error, OSError):
@@ -61,17 +62,17 @@ def with_index(
         with closing(_connect_to_memory()) as db:
             return _answer(db, _build(db, log, progress), log, ask)
 
-    return with_existing_index(log, ask, progress, otherwise=rebuilt)
+    return with_existing_index(log, ask, "any" if wait else "little", otherwise=rebuilt)
 
 
 def with_existing_index(
-    log: Snapshot, ask: Callable[[Index], Answer], progress: Progress, *, otherwise: Callable[[], Answer]
+    log: Snapshot, ask: Callable[[Index], Answer], effort: Effort, *, otherwise: Callable[[], Answer]
 ) -> Answer:
     """Like `with_index`, but never builds one."""
     path = _cache_file(log)
     if log.head is not None:
-        with suppress(sqlite3.Error, OSError, UnicodeError), closing(_connect(path, must_exist=True)) as db:
-            if state := _caught_up(db, path, log, progress):
+        with suppress(sqlite3.Error, OSError, UnicodeError), closing(_connect(path, "rw", effort)) as db:
+            if state := _caught_up(db, path, log, effort):
                 return _answer(db, state, log, ask)
     return otherwise()
 
@@ -90,9 +91,14 @@ def _connect_to_memory() -> sqlite3.Connection:
     return sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
 
 
-def _connect(path: Path, *, must_exist: bool = False) -> sqlite3.Connection:
-    uri = f"{path.absolute().as_uri()}?mode={'rw' if must_exist else 'rwc'}"
-    db = sqlite3.connect(uri, uri=True, timeout=1, isolation_level=None)
+def _connect(path: Path, mode: str, effort: Effort = "any") -> sqlite3.Connection:
+    db = sqlite3.connect(
+        f"{path.absolute().as_uri()}?mode={mode}",
+        uri=True,
+        timeout=1 if effort == "any" else 0,
+        isolation_level=None,
+        check_same_thread=False,
+    )
     try:
         # No journal file can then outlive its database; the seal catches a torn commit.
         db.execute("PRAGMA journal_mode = MEMORY")
@@ -103,14 +109,9 @@ def _connect(path: Path, *, must_exist: bool = False) -> sqlite3.Connection:
 
 
 def _answer(db: sqlite3.Connection, state: _State, log: Snapshot, ask: Callable[[Index], Answer]) -> Answer:
-    for problem in state.problems:
+    for problem in state.contents.problems:
         log.report(Problem(*problem))
-    return ask(Index(Database(db), log, _layouts(log, state), state.entries))
-
-
-def _layouts(log: Snapshot, state: _State) -> list[Layout]:
-    found = (parse_header(log.read(start, end), start) for start, end in state.headers)
-    return [layout or STANDARD for layout in found]
+    return ask(Index(Database(db), log, state.contents.layouts(log), state.contents.entries))
 
 
 def _stamp(log: Snapshot) -> list[int]:
@@ -123,102 +124,81 @@ def _stamp(log: Snapshot) -> list[int]:
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
 
 
-def _checksum(log: Snapshot, start: int, stop: int, value: int = 0) -> int:
-    for chunk in log.chunks(start, stop):
-        value = zlib.crc32(chunk, value)
-    return value
-
-
 def _load(db: sqlite3.Connection, path: Path) -> _State | None:
     try:
-        state = _State(*json.loads(db.execute("SELECT state FROM meta").fetchone()[0]))
+        version, stamp, seal, contents, token = json.loads(Database(db).value("SELECT state FROM meta"))
+        state = _State(version, stamp, seal, Contents(*contents), token)
     except (ValueError, TypeError):
         return None
     return state if state.version == _VERSION and state.seal == path.stat().st_mtime else None
 
 
-def _caught_up(db: sqlite3.Connection, path: Path, log: Snapshot, progress: Progress) -> _State | None:
+def _caught_up(db: sqlite3.Connection, path: Path, log: Snapshot, effort: Effort) -> _State | None:
     """Leaves a read transaction open, so that the index holds still. None if it must be rebuilt."""
     db.execute("BEGIN")
     state, stamp = _load(db, path), _stamp(log)
     if state is None or (stamp and stamp == state.stamp):
         return state
-    if state.size > log.size or _checksum(log, 0, state.size) != state.checksum:
+    if effort == "none" and log.size >= _ALWAYS_CHECKED_BYTES:
         return None
-    if state.size == log.size and not stamp:
+    blocks = load_blocks(Database(db))
+    kept = surviving(log, blocks)
+    is_unchanged = state.contents.size == log.size and kept == blocks
+    if is_unchanged and not stamp:
         return state
+    if effort == "none":
+        return None
     db.execute("COMMIT")
     db.execute("BEGIN IMMEDIATE")
     if _load(db, path) == state:
-        appended = _append(db, state, log, progress) if state.size < log.size else state
-        if appended is None:
+        contents = state.contents if is_unchanged else _updated(db, log, state, kept, effort)
+        if contents is None:
             return None
-        sealed = _commit(db, appended._replace(stamp=stamp))
-        os.utime(path, (sealed.seal, sealed.seal))
-    else:
-        db.execute("ROLLBACK")  # Another process has just done it.
-    return _caught_up(db, path, log, progress)
+        written = _commit(db, log, stamp, contents)
+        os.utime(path, (written.seal, written.seal))
+        db.execute("BEGIN")
+        if (state := _load(db, path)) and state.token == written.token:
+            return state
+    db.execute("ROLLBACK")  # Another process came between.
+    return _caught_up(db, path, log, effort)
 
 
-def _append(db: sqlite3.Connection, state: _State, log: Snapshot, progress: Progress) -> _State | None:
-    """Index only the new rows, unless they could change how the old ones read."""
-    from lean_log.index.build import insert_rows
+def _updated(
+    connection: sqlite3.Connection, log: Snapshot, state: _State, kept: list[Block], effort: Effort
+) -> Contents | None:
+    from lean_log.index.changes import apply_changes, compare_all
 
-    seam = log.read(state.size - 1, state.size + 2)
-    start = state.size
-    if seam[:1] not in b"\r\n" or seam[:2] == b"\r\n":
-        if seam[1:2] not in b"\r\n":
-            return None
-        start += 2 if seam[1:] == b"\r\n" else 1
-    problems: list[Problem] = []
-    scan = log.scan_part(_layouts(log, state), (start, log.size), state.lines, problems.append)
-    rows_are_whole = True
-    new_ids: list[str] = []
-
-    def watched() -> Iterator[Row]:
-        nonlocal rows_are_whole
-        for row in scan:
-            rows_are_whole &= row.is_whole
-            new_ids.append(row.entry.id)
-            yield row
-
-    # A second copy of an id breaks the unique index, which also ends in a rebuild.
-    count = insert_rows(db, watched(), state.entries, lambda done: progress(done, log.size))
-    progress(log.size, log.size)
-    if not rows_are_whole or any(problem.kind != BAD_TIME for problem in problems):
+    db = Database(connection)
+    changed_bytes = sum(stop - start for start, stop in spans_between(kept, log.size))
+    if effort != "any" and changed_bytes > _QUICK_TO_INDEX_BYTES:
         return None
-    settle(Database(db), new_ids)
-    return state._replace(
-        size=log.size,
-        checksum=_checksum(log, state.size, log.size, state.checksum),
-        entries=count,
-        lines=scan.line,
-        problems=[*state.problems, *problems][:_PROBLEMS_KEPT],
-    )
+    contents = apply_changes(db, log, state.contents, kept)
+    if contents is None and effort == "any":
+        return compare_all(db, log, state.contents)
+    return contents
 
 
 def _build(db: sqlite3.Connection, log: Snapshot, progress: Progress) -> _State:
-    from lean_log.index.build import INDEXES, TABLES, insert_rows
+    from lean_log.index.build import build
 
-    stamp, checksum = _stamp(log), _checksum(log, 0, log.size)
-    problems: list[tuple[int, str, str]] = []
-    scan = log.scan(lambda problem: problems.append(problem) if len(problems) < _PROBLEMS_KEPT else None)
-    db.executescript(f"PRAGMA cache_size = -16000; {TABLES}")
-    db.execute("BEGIN")
-    try:
-        count = insert_rows(db, log.rows(scan), 0, lambda done: progress(min(done, log.size - 1), log.size))
-        db.executescript(INDEXES)
-        db.execute("BEGIN")
-        settle_all(Database(db))
-    finally:
-        progress(log.size, log.size)
-    headers = [(layout.start, layout.end) for layout in scan.layouts]
-    return _commit(db, _State(_VERSION, log.size, checksum, stamp, count, scan.line, headers, problems, 0))
+    _require_sqlite(db)
+    stamp = _stamp(log)
+    return _commit(db, log, stamp, build(db, log, progress))
 
 
-def _commit(db: sqlite3.Connection, state: _State) -> _State:
+def _require_sqlite(db: sqlite3.Connection) -> None:
+    options = Database(db).column("PRAGMA compile_options")
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE or "ENABLE_FTS5" not in options:
+        raise StorageError(
+            f"searching needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or later with FTS5, "
+            f"and this Python has {sqlite3.sqlite_version}",
+            "install l-log with a newer Python; add, list and view work meanwhile",
+        )
+
+
+def _commit(db: sqlite3.Connection, log: Snapshot, stamp: list[int], contents: Contents) -> _State:
     # In the past, and even, for file systems that keep only every second second.
-    state = state._replace(seal=int(time.time()) // 2 * 2 - 10)
+    state = _State(_VERSION, stamp, int(time.time()) // 2 * 2 - 10, contents, os.urandom(8).hex())
     db.execute("DELETE FROM meta")
     db.execute("INSERT INTO meta VALUES(?)", [json.dumps(state)])
     db.execute("COMMIT")
@@ -231,7 +211,7 @@ def _rebuilt_on_disk(path: Path, log: Snapshot, ask: Callable[[Index], Answer], 
     scratch = path.with_suffix(f".{os.urandom(6).hex()}.part")
     state = None
     try:
-        with closing(_connect(scratch)) as db:
+        with closing(_connect(scratch, "rwc")) as db:
             state = _build(db, log, progress)
             return _answer(db, state, log, ask)
     finally:

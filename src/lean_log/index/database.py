@@ -27,6 +27,14 @@ class Database:
         row = self.run(sql, *parameters).fetchone()
         return row and row[0]
 
+    def insert(self, start: str, width: int, values: list[object]) -> None:
+        """`values` holds rows of `width` cells. One statement takes many, and runs without the GIL."""
+        step = min(self.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER), 32766) // width * width
+        row = f"({','.join('?' * width)})"
+        for first in range(0, len(values), step):
+            part = values[first : first + step]
+            self.connection.execute(f"{start} VALUES {','.join([row] * (len(part) // width))}", part)
+
 
 def _bound(value: object) -> object:
     if isinstance(value, list | tuple | set | frozenset):

@@ -112,6 +112,13 @@ class Index:
         sql = "SELECT id FROM entries WHERE id BETWEEN ? AND ? LIMIT 100"
         return self._db.column(sql, prefix, prefix + LAST_CHARACTER)
 
+    def with_commit(self, sha: str) -> list[int]:
+        """Entries written on this commit, last first. Either SHA may be the shorter."""
+        sha = sha.lower()
+        starts = [sha[:length] for length in range(4, len(sha))]
+        sql = f"SELECT n FROM entries WHERE sha BETWEEN ? AND ? OR sha {IN_LIST} ORDER BY n DESC"
+        return self._db.column(sql, sha, sha + LAST_CHARACTER, starts)
+
     def short_id(self, entry_id: str) -> str:
         """The first eight characters, or as many more as tell it from the other ids."""
         if len(entry_id) >= OPAQUE_ID:
@@ -195,11 +202,22 @@ class Index:
         sql = f"SELECT n FROM entries WHERE {unsolved} state = ? ORDER BY time DESC, n DESC LIMIT ?"
         return self._db.column(sql, state, limit)
 
+    def open_holding(self, words: Iterable[str], limit: int) -> list[int]:
+        """Open entries that hold all of `words`, last first."""
+        query = " ".join('"' + word.replace('"', '""') + '"' for word in words)
+        sql = """SELECT n FROM text CROSS JOIN entries ON n = text.rowid
+                 WHERE text MATCH ? AND state = 'open' ORDER BY text.rowid DESC LIMIT ?"""
+        return self._db.column(sql, query, limit) if query else []
+
     def pinned(self, limit: int = NO_LIMIT) -> list[int]:
         """Newest first."""
         return self._db.column(
             "SELECT n FROM entries WHERE is_pinned ORDER BY time DESC, n DESC LIMIT ?", limit
         )
+
+    def digests(self, limit: int = NO_LIMIT) -> list[tuple[int, int]]:
+        """Numbers, last first, each with a hash that changes when its row does."""
+        return self._db.rows("SELECT n, digest FROM entries ORDER BY n DESC LIMIT ?", limit)
 
     def paths(self) -> list[str]:
         """Every path in the `files` column."""

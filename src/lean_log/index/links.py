@@ -12,12 +12,16 @@ _HEADS = "SELECT id, name, time, position, state FROM entries JOIN places USING 
 # An inferred edge joins an entry to the one that last named the same file, unless a link joins them already.
 _INFERRED = """
     SELECT earlier.id, later.id, min(path) FROM touches
-    JOIN entries AS earlier ON earlier.n = previous JOIN entries AS later ON later.n = touches.n
+    CROSS JOIN entries AS later ON later.n = touches.n
+    CROSS JOIN entries AS earlier ON earlier.n = (
+        SELECT max(n) FROM touches AS other WHERE other.path = touches.path AND other.n < touches.n)
     WHERE ({}) AND NOT EXISTS (
         SELECT 1 FROM links WHERE cause = earlier.id AND effect = later.id
                                OR cause = later.id AND effect = earlier.id)
-    GROUP BY touches.n, previous"""
-_NUMBER = "(SELECT n FROM entries WHERE id = ?)"
+    GROUP BY touches.n, earlier.n"""
+# For each file of some entries, the next entry that names it.
+_FOLLOWERS = f"""SELECT (SELECT min(n) FROM touches AS other WHERE other.path = own.path AND other.n > own.n)
+                 FROM touches AS own WHERE own.n {IN_LIST}"""
 _IDS = f"(SELECT id FROM entries WHERE n {IN_LIST})"
 
 
@@ -48,7 +52,8 @@ class Links:
         return [Edge(*pair) for pair in self._db.rows(sql, entry_id)]
 
     def dead_ends_of(self, entry_id: str) -> list[str]:
-        sql = "SELECT effect FROM links JOIN entries ON id = effect WHERE cause = ? AND state = 'dead-end'"
+        sql = """SELECT DISTINCT effect FROM links JOIN entries ON id = effect
+                 WHERE cause = ? AND state = 'dead-end'"""
         return self._db.column(sql, entry_id)
 
     def replacing(self, entry_id: str, toward: Direction) -> list[Edge]:
@@ -57,8 +62,8 @@ class Links:
         return [Replacement(*pair) for pair in self._db.rows(sql, entry_id)]
 
     def inferred(self, entry_id: str, toward: Direction) -> list[Edge]:
-        near = "touches.n" if toward == "cause" else "previous"
-        return [Edge(*row) for row in self._db.rows(_INFERRED.format(f"{near} = {_NUMBER}"), entry_id)]
+        numbers = self._db.column("SELECT n FROM entries WHERE id = ?", entry_id)
+        return [edge for edge in self.inferred_at(numbers) if getattr(edge, toward) != entry_id]
 
     def all_stated(self) -> list[Edge]:
         return [Edge(*pair) for pair in self._db.run("SELECT DISTINCT cause, effect FROM links")]
@@ -79,8 +84,9 @@ class Links:
         return [Replacement(*pair) for pair in self._db.rows(sql, numbers, numbers)]
 
     def inferred_at(self, numbers: Collection[int]) -> list[Edge]:
-        sql = _INFERRED.format(f"touches.n {IN_LIST} OR previous {IN_LIST}")
-        return [Edge(*row) for row in self._db.rows(sql, numbers, numbers)]
+        ends = {*numbers, *self._db.column(_FOLLOWERS, numbers)} - {None}
+        sql = _INFERRED.format(f"touches.n {IN_LIST} AND (+later.n {IN_LIST} OR +earlier.n {IN_LIST})")
+        return [Edge(*row) for row in self._db.rows(sql, ends, numbers, numbers)]
 
     def degree(self, entry_id: str) -> Counter[Direction]:
         """The numbers of an entry's stated causes and effects."""

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 _PROBLEMS_NAMED = 5
 _QUICK_TO_SCAN_BYTES = 2**20
+WHOLLY_READ_BYTES = 2**17
 
 
 class Source:
@@ -67,7 +68,18 @@ class Source:
 
             if not self.wait:
                 return with_index(log, question, self.progress, wait=False)
-            return with_existing_index(log, question, self.progress, otherwise=lambda: otherwise(log))
+            return with_existing_index(log, question, "any", otherwise=lambda: otherwise(log))
+
+    def ask_if_warm(
+        self, question: Callable[[Index], Answer], otherwise: Callable[[Snapshot], Answer]
+    ) -> Answer:
+        """Takes no longer on a large log: the index is used only if it is up to date already."""
+        with self.read() as log:
+            if log.size < WHOLLY_READ_BYTES:
+                return otherwise(log)
+            from lean_log.index.cache import with_existing_index
+
+            return with_existing_index(log, question, "none", otherwise=lambda: otherwise(log))
 
     def get(self, reference: str | int) -> Entry:
         if reference in ("last", "0", 0):
