@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lean_log.index.source import Source
+from lean_log.model.commit import Commit
 from lean_log.model.entry import Entry
-from lean_log.model.errors import GitError
+from lean_log.model.errors import EntryNotFoundError, GitError
 from lean_log.model.problems import Problem, ignore, no_progress
 from lean_log.model.references import no_entries
 from lean_log.model.schema import POSITION
@@ -84,12 +85,24 @@ class Log:
                 entries = filter(where.matches, entries)
             yield from entries if limit is None else deque(entries, limit)
 
-    def get(self, entry: str | int) -> Entry:
-        """The entry with this 0-based index, id or unique id prefix, or `"last"`."""
-        return self._source.get(entry)
+    def get(self, entry: str | int, *, commits: bool = False) -> Entry:
+        """The entry with this 0-based index, id or unique id prefix, or `"last"`; else the commit."""
+        try:
+            return self._source.get(entry)
+        except EntryNotFoundError:
+            if commits:
+                from lean_log.recall.commits import commit_named
+
+                if commit := commit_named(self.repository, str(entry)):
+                    return commit
+            raise
 
     def diff(self, entry: Entry) -> bytes | None:
         """The patch recorded with `entry`, if any."""
+        if isinstance(entry, Commit) and self.repository:
+            from lean_log.recall.commits import commit_patch
+
+            return commit_patch(self.repository, entry)
         return DiffFolder(self.path).read(entry.id)
 
     def diff_path(self, entry: Entry) -> Path | None:
@@ -106,17 +119,28 @@ class Log:
 
         return summarise(self._source, where)
 
-    def search(self, query: str, where: Filter | None = None, *, limit: int | None = None) -> Sequence[Entry]:
+    def search(
+        self,
+        query: str,
+        where: Filter | None = None,
+        *,
+        limit: int | None = None,
+        commits: bool = False,
+        also: Iterable[Log] = (),
+    ) -> Sequence[Entry]:
         """Best first. If no entry holds the query, the closest ones, with a note."""
         from lean_log.recall.search import found_entries
 
-        return found_entries(self._source, query, where, limit)
+        others = [log._source for log in also]
+        return found_entries(self._source, query, where, limit, commits=commits, others=others)
 
-    def context(self, question: str = "", *, limit: int = 20) -> Context:
-        """What to know before a task, most important first."""
+    def context(
+        self, question: str = "", *, limit: int = 20, commits: bool = False, also: Iterable[Log] = ()
+    ) -> Context:
+        """What to know before a task, most important first. `also` names more logs to ask."""
         from lean_log.recall.context import context
 
-        return context(self._source, question, limit)
+        return context(self._source, question, limit, commits=commits, others=[log._source for log in also])
 
     def why(self, path: StrPath, line: int | None = None) -> Sequence[Entry]:
         """The entries that touched a file or folder, last first; with `line`, the one that wrote it."""

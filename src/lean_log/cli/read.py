@@ -16,6 +16,7 @@ from lean_log.cli.options import (
     words,
 )
 from lean_log.cli.output import Style, console, note, show_table, write
+from lean_log.model.commit import Commit
 from lean_log.model.errors import InputError
 from lean_log.model.filters import Filter
 from lean_log.render.machine import json_line
@@ -59,18 +60,22 @@ def view(
     """Show one entry."""
     log, named = log_and_words(given, log_path, most=1)
     reference = "last" if last else named[0] if named else "0"
+    entry = log.get(reference, commits=True)
     if style == "human":
         from lean_log.render.human import entry_panel
         from lean_log.render.trees import neighbour_lines
 
-        entry, walk = log.get(reference), log.related(reference, depth=1, replacements=True)
+        if isinstance(entry, Commit):
+            console().print(entry_panel(entry, {}))
+            return
+        walk = log.related(reference, depth=1, replacements=True)
         entry.index = walk.start.position
         console().print(entry_panel(entry, neighbour_lines(walk)))
     elif reference == "last":
         # Only a later row would replace it, and making sure means reading the whole log.
-        show_entries(log, [log.get(reference)], Listing(style))
+        show_entries(log, [entry], Listing(style))
     else:
-        show_answer(log, [log.get(reference)], Listing(style))
+        show_answer(log, [entry], Listing(style))
 
 
 @with_options(style=style_options, where=filter_options)
@@ -108,7 +113,7 @@ def diff(
     from lean_log.model.patch import split_patch
 
     log, named = log_and_words(given, log_path, most=1)
-    entry = log.get(named[0] if named else "last")
+    entry = log.get(named[0] if named else "last", commits=True)
     patch = log.diff(entry)
     if patch is None:
         note(f"entry {entry.id} has no diff")
