@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import Generic, TypeVar
 
 from lean_log.model.marks import Marks, marks_in
+from lean_log.model.masks import MASK
 from lean_log.model.schema import COLUMNS, POSITION, split_list
 from lean_log.model.state import Facts, Link, Standing, State, decide, is_solution
 from lean_log.model.times import stored_time
@@ -133,10 +134,12 @@ def replacement_links(entry: Entry) -> list[Link]:
 def newer(first: Entry, second: Entry) -> Entry:
     """Which of two copies of an id counts. The order of the arguments never matters."""
 
-    def rank(entry: Entry) -> tuple[str, int, list[tuple[str, str]]]:
+    def rank(entry: Entry) -> tuple[str, int, int, list[tuple[str, str]]]:
         cells = all_cells(entry)
         edited = entry["updated-at"] if entry.updated_at else ""
-        return edited, sum(map(len, cells.values())), sorted(cells.items())
+        # `redact` leaves the time alone, since it is no edit.
+        masks = sum(cell.count(MASK) for cell in cells.values())
+        return edited, masks, sum(map(len, cells.values())), sorted(cells.items())
 
     return max(first, second, key=rank)
 
