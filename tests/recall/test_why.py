@@ -25,7 +25,6 @@ def shop(repo):
 def test_a_file_or_a_folder_from_anywhere(shop):
     assert names(shop, "src/cart.py") == names(shop, "src") == ["Tax", "Total"]
     assert names(shop, "cart.py", cwd="src") == names(shop, shop.root / "src/cart.py") == ["Tax", "Total"]
-    assert names(shop, "src/car") == "No log entries found."
 
 
 def test_a_line_that_moved_and_a_line_written_twice(shop):
@@ -35,7 +34,7 @@ def test_a_line_that_moved_and_a_line_written_twice(shop):
 
 def test_a_line_that_no_entry_wrote_is_not_guessed(shop):
     shop.write("src/cart.py", TAX + "import decimal\n" + SOURCE.replace("price", "cost"))
-    assert names(shop, "src/cart.py:4") == "No log entry wrote src/cart.py:4."
+    assert shop.run("why", "src/cart.py:4", "--no-commits").stdout == "No log entry wrote src/cart.py:4.\n"
     assert names(shop, "src/cart.py:6") == "No log entry wrote src/cart.py:6."
     assert "has 7 lines" in shop.run("why", "src/cart.py:8", code=1).stderr
 

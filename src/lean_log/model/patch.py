@@ -3,10 +3,13 @@
 import codecs
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 Status = Literal["added", "deleted", "renamed", "modified"]
 _HUNK = re.compile(rb"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@")
+_HEADER_END = re.compile(rb"\n(?:@@ |GIT binary patch)")
+_HEADER_FIELD = re.compile(rb"(?m)^(diff --git|(?:rename|copy) (?:from|to)|\w+ file mode) (.*?)\t?\r?$")
 
 
 class PatchLine(NamedTuple):
@@ -38,6 +41,23 @@ class FilePatch(NamedTuple):
                 old += mark != "+"
                 new += mark != "-"
 
+    def hunks(self) -> list[list[PatchLine]]:
+        """Without their headings."""
+        hunks: list[list[PatchLine]] = []
+        for line in self.lines():
+            if line.mark == "@":
+                hunks.append([])
+            else:
+                hunks[-1].append(line)
+        return hunks
+
+    def marked(self, marks: str) -> list[bytes]:
+        """The lines with one of these marks, without it. Many times quicker than `lines`."""
+        return re.findall(f"\\n[{re.escape(marks)}](.*)".encode(), self.data.partition(b"\n@@ ")[2])
+
+    def marked_text(self, mark: str) -> str:
+        return b"\n".join(self.marked(mark)).decode(errors="replace")
+
     def counts(self) -> tuple[int, int]:
         """Lines added and lines deleted."""
         body = self.data.partition(b"\n@@ ")[2]
@@ -46,30 +66,28 @@ class FilePatch(NamedTuple):
 
 def split_patch(patch: bytes) -> list[FilePatch]:
     """The files of a patch. Text before the first one, where left-out files are named, is skipped."""
-    return [_file_patch(b"diff --git " + part) for part in re.split(rb"(?m)^diff --git ", patch)[1:]]
+    starts = [found.start() for found in re.finditer(rb"\ndiff --git ", b"\n" + patch)]
+    return [_file_patch(patch[start:stop]) for start, stop in pairwise([*starts, len(patch)])]
 
 
 def _file_patch(data: bytes) -> FilePatch:
-    header = re.split(rb"\n(?:@@ |GIT binary patch)", data, maxsplit=1)[0]
-
-    def field(pattern: bytes) -> bytes | None:
-        found = re.search(rb"(?m)^" + pattern + rb" (.*?)\t?\r?$", header)
-        return found[1] if found else None
-
+    end = _HEADER_END.search(data)
+    header = data[: end.start()] if end else data
+    field = dict(_HEADER_FIELD.findall(header)).get
     is_binary = data.startswith(b"\nGIT binary patch", len(header)) or b"\nBinary files " in header
-    source, target = field(rb"(?:rename|copy) from"), field(rb"(?:rename|copy) to")
+    source, target = field(b"rename from") or field(b"copy from"), field(b"rename to") or field(b"copy to")
     if source and target:
         status: Status = "renamed" if field(b"rename from") else "added"
-        return FilePatch(_unquote(target), _unquote(source), status, is_binary, data)
+        return FilePatch(unquote(target), unquote(source), status, is_binary, data)
     # Without a rename the two names are equal, which settles where a name with spaces ends.
     names = field(b"diff --git") or b""
-    old, new = _unquote(names[: len(names) // 2]), _unquote(names[len(names) // 2 + 1 :])
+    old, new = unquote(names[: len(names) // 2]), unquote(names[len(names) // 2 + 1 :])
     path = new if old == new else new.partition("/")[2]
     status = "added" if field(b"new file mode") else "deleted" if field(b"deleted file mode") else "modified"
     return FilePatch(path, path, status, is_binary, data)
 
 
-def _unquote(name: bytes) -> str:
+def unquote(name: bytes) -> str:
     if name.startswith(b'"') and name.endswith(b'"') and re.fullmatch(rb'(?:[^\\]|\\[0-7abtnvfr"\\])*', name):
         name = codecs.escape_decode(name[1:-1])[0]
     return name.decode(errors="replace")

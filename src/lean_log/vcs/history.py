@@ -1,10 +1,11 @@
 """What files were called before."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
 from lean_log.model.errors import GitError
-from lean_log.vcs.git import Git
+from lean_log.vcs.git import Git, QuickGit
 
 
 class Rename(NamedTuple):
@@ -17,15 +18,14 @@ class Rename(NamedTuple):
 
 def renames(root: Path, path: str) -> list[Rename]:
     """The renames that lead to the file or folder `path`, staged or committed, newest first."""
-    listing = ("-z", "--name-status", "--find-renames", "--diff-filter=R")
+    git = QuickGit(root)
     # Only a single file can be followed; a folder's renames are picked from the recent ones.
     scope: tuple[str, ...] = ("-2000",) if (root / path).is_dir() else ("--follow", "--", path)
     try:
-        git = Git(root)
-        items = git.items("diff-index", *listing, "--cached", "HEAD", "--")
+        items = _listed(git, "diff-index", "--cached", "HEAD", "--")
         staged = dict(zip(items[2::3], items[1::3], strict=True))
         scope = (*scope[:-1], staged[path]) if path in staged else scope
-        items += git.items("log", "--format=%ct", "--no-color", *listing, *scope)
+        items += _listed(git, "log", "--format=%ct", "--no-color", *scope)
     except GitError:
         return []
     found, time, rest = [], None, iter(items)
@@ -35,3 +35,12 @@ def renames(root: Path, path: str) -> list[Rename]:
         else:
             found.append(Rename(next(rest), next(rest), time))
     return found
+
+
+def _listed(git: Git, command: str, *arguments: str) -> list[str]:
+    listing = (command, "-z", "--name-status", "--diff-filter=R")
+    code, output, _ = git.attempt(*listing, "--find-renames", *arguments)
+    if code:
+        # A partial clone lacks the old contents, but a file that kept its content is known by its id.
+        output = git.run(*listing, "--find-renames=100%", *arguments)
+    return [os.fsdecode(item) for item in output.split(b"\0") if item]

@@ -1,0 +1,75 @@
+"""The distinctive lines that an entry added, and whether files still hold them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from lean_log.model.masks import MASK
+from lean_log.model.patch import FilePatch
+
+FORMATTERS_CHOICE = b" \t\r\n\f\v\"'`\\(),;"
+WORD = re.compile(rb"[\w\x80-\xff]+")
+_SAMPLE = 40
+# In bytes of words. Shorter lines serve only for an entry that has no longer ones.
+_DISTINCTIVE, _SHORTEST = 12, 2
+
+
+class Added(NamedTuple):
+    path: str
+    text: bytes
+
+
+def _bare(text: bytes) -> bytes:
+    return text.translate(None, FORMATTERS_CHOICE)
+
+
+def _bare_lines(files: Sequence[FilePatch], marks: str) -> bytes:
+    return _bare(b"".join(line for file in files for line in file.marked(marks)))
+
+
+def distinctive_lines(files: Sequence[FilePatch]) -> list[Added]:
+    """An even sample of the added lines, without those that the diff only reformatted, moved or repeated."""
+    before = _bare_lines(files, "- ")
+    added = [(file.path, line) for file in files for line in file.marked("+")]
+    long: dict[bytes, Added] = {}
+    short: dict[bytes, Added] = {}
+    for path, line in added[:: len(added) // (2 * _SAMPLE) + 1]:
+        size, text = sum(map(len, WORD.findall(line))), _bare(line)
+        if size >= _SHORTEST and text not in before and MASK.encode() not in line:
+            (long if size >= _DISTINCTIVE else short)[text] = Added(path, line)
+    return list((long or short).values())
+
+
+def removed_by(files: Sequence[FilePatch], lines: Iterable[Added]) -> list[Added]:
+    """The lines that this diff took out and did not put back."""
+    removed, added = _bare_lines(files, "-"), _bare_lines(files, "+")
+    return [line for line in lines if _bare(line.text) in removed and _bare(line.text) not in added]
+
+
+class Files:
+    """The files of a checkout, each read once."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.content = cache(self._read)
+        self._bare_content = cache(lambda path: _bare(self.content(path)))
+
+    def _read(self, path: str) -> bytes:
+        """A diff can name any path, but only the project's files are read."""
+        file = self._root / path
+        try:
+            if file.is_symlink():
+                return bytes(file.readlink())
+            is_inside = ".." not in file.parts and file.is_relative_to(self._root)
+            return file.read_bytes() if is_inside and file.is_file() else b""
+        except (OSError, ValueError):
+            return b""
+
+    def holds(self, path: str, line: Added) -> bool:
+        return _bare(line.text) in self._bare_content(path)
+
+    def kept(self, lines: Iterable[Added]) -> Iterator[Added]:
+        """The lines that are still in their own files."""
+        return (line for line in lines if self.holds(line.path, line))

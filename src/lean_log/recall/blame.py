@@ -1,0 +1,81 @@
+"""The writer of each line of a file: an entry where one wrote it, else a commit."""
+
+from collections.abc import Collection, Mapping
+from itertools import groupby
+from pathlib import Path
+
+from lean_log.index.diffs import DiffIndex, with_diffs
+from lean_log.index.entries import Index
+from lean_log.index.source import Source
+from lean_log.model.entry import Entry
+from lean_log.model.errors import GitError, InputError, storage_errors
+from lean_log.model.origins import Lines
+from lean_log.recall.file_commits import commits_by_sha
+from lean_log.recall.lines import Tracer, split_lines
+from lean_log.recall.targets import Target, no_such_file
+from lean_log.vcs.blame import Blamed, blame, cut_commits
+
+_LARGEST_FILE = 16 * 2**20
+
+
+def lines_by_writer(
+    source: Source, index: Index, target: Target, first: int, last: int | None, *, commits: bool
+) -> list[Lines]:
+    """Every line from `first` to `last`, or to the end of the file if that comes sooner."""
+    text = _text_of(source, target)
+    lines = _lines_asked(target, len(split_lines(text)), first, last)
+    blamed: dict[int, Blamed] = {}
+
+    def find_writers(diffs: DiffIndex) -> dict[int, Entry]:
+        tracer = Tracer(index, diffs, text)
+        tracer.trace(target.name, lines)
+        blamed.update(_blame(source, target, set(lines) - tracer.writers.keys()))
+        # git knows of moves and renames that no diff shows.
+        for path in sorted({origin.path for origin in blamed.values()}):
+            tracer.trace(path, [line for line, origin in blamed.items() if origin.path == path])
+        return tracer.writers
+
+    writers = with_diffs(source, find_writers)
+    if commits and source.repository:
+        rest = {line: origin.sha for line, origin in blamed.items() if origin.sha and line not in writers}
+        writers = writers | _commits(source, source.repository, rest)
+    runs = (list(run) for _, run in groupby(lines, writers.get))
+    return [Lines(run[0], run[-1], writers.get(run[0])) for run in runs]
+
+
+def _text_of(source: Source, target: Target) -> str:
+    if not target.file.exists():
+        raise no_such_file(source, target)
+    with storage_errors("read", target.file):
+        if target.file.stat().st_size > _LARGEST_FILE:
+            raise InputError(f"{target.name} is over the limit of 16 MB", "ask about the file, with no line")
+        return target.file.read_bytes().decode(errors="replace")
+
+
+def _lines_asked(target: Target, count: int, first: int, last: int | None) -> range:
+    if last is None and first == 1:
+        return range(1, count + 1)
+    if not 1 <= first <= count:
+        raise InputError(f"{target.name} has {count} lines", f"give a line from 1 to {count}")
+    if last is not None and last < first:
+        raise InputError(f"the range {first}-{last} runs backwards", f"write {last}-{first}")
+    return range(first, min(count, last or count) + 1)
+
+
+def _blame(source: Source, target: Target, lines: Collection[int]) -> dict[int, Blamed]:
+    if not (lines and source.repository and source.wait):
+        return {}
+    try:
+        return blame(source.repository, target.name, lines)
+    except GitError as error:
+        source.note(f"no commit can be named, and nothing is fetched: {error.cause}")
+        return {}
+
+
+def _commits(source: Source, root: Path, shas: Mapping[int, str]) -> dict[int, Entry]:
+    if not shas:
+        return {}
+    commits = commits_by_sha(root, sorted(set(shas.values())))
+    for sha in sorted(cut_commits(root) & commits.keys()):
+        source.note(f"this shallow clone starts at {commits[sha].id}, so its lines may be older")
+    return {line: commits[sha] for line, sha in shas.items()}

@@ -1,0 +1,136 @@
+"""Which entry wrote each line of a file.
+
+The diffs that could have are read from the latest back. Each hunk is laid over today's text, and the lines
+that it wrote go to its entry unless a later one has them.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from lean_log.index.diffs import DiffIndex
+from lean_log.index.entries import Index
+from lean_log.model.entry import Entry, time_key
+from lean_log.model.patch import split_patch
+from lean_log.recall.passages import Passage, with_gaps_filled
+from lean_log.recall.written import Change, Hunk, runs_of
+from lean_log.record.secrets import redact
+
+_DIFFS_A_LOOKUP = 8
+
+
+def writers_of(
+    index: Index, diffs: DiffIndex, path: str, text: str, lines: Collection[int]
+) -> dict[int, str]:
+    """The id of the entry that wrote each of these lines of `text`, counting from 1, where one did."""
+    tracer = Tracer(index, diffs, text)
+    tracer.trace(path, lines)
+    return {line: writer.id for line, writer in tracer.writers.items() if line in lines}
+
+
+def split_lines(text: str) -> list[str]:
+    """As git counts them."""
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+class Tracer:
+    """`writers` has the entry of each line traced so far, by its number. It may have others, unchecked."""
+
+    def __init__(self, index: Index, diffs: DiffIndex, text: str) -> None:
+        self.writers: dict[int, Entry] = {}
+        self._index = index
+        self._diffs = diffs
+        # An empty line 0 makes a line's place its number.
+        self._file = Passage(["", *split_lines(redact(text)[0])])
+        # Lines that were removed before their writer added them, which is therefore no repeat.
+        self._settled: set[int] = set()
+        self._traced: defaultdict[str, set[int]] = defaultdict(set)
+
+    def trace(self, path: str, places: Collection[int], until: Entry | None = None) -> None:
+        """Find the writers of these lines among the diffs of `path` that came before `until`."""
+        places = set(places) - self._traced[path]
+        if not places:
+            return
+        self._traced[path] |= places
+        for entry in self._latest(self._candidates(path, places)):
+            if until is None or _order(entry) < _order(until):
+                self._read(entry, path, places)
+        for entry_id, old_path in self._diffs.renames_to(path):
+            if renamer := self._index.with_id(entry_id):
+                self.trace(old_path, places, renamer)
+
+    def _read(self, entry: Entry, path: str, places: set[int]) -> None:
+        change = Change(split_patch(self._diffs.folder.read(entry.id) or b""), path)
+        moved_here = defaultdict(set)
+        for hunk in change.hunks:
+            new = self._new_lines(hunk)
+            moves = change.moves(hunk) if not places.isdisjoint(new) else {}
+            for place, place_in_hunk in new.items():
+                if place_in_hunk in moves:
+                    moved_here[moves[place_in_hunk]].add(place)
+            self._credit(entry, [place for place in new if new[place] not in moves])
+        removed = set(change.removed.bare)
+        self._settled.update(place for place in self.writers if self._file.bare[place] in removed)
+        for old_path, moved in moved_here.items():
+            self.trace(old_path, (moved & places) - self.writers.keys(), entry)
+
+    def _new_lines(self, hunk: Hunk) -> dict[int, int]:
+        """For each line of the file that is new in the hunk, its place there."""
+        runs = runs_of(hunk.after, self._file, hunk.first_line)
+        found: dict[int, int] = {}
+        for match in with_gaps_filled(hunk.after, self._file, runs, self.writers):
+            if new := hunk.new_places.intersection(match.ours):
+                found |= dict.fromkeys(match.theirs, min(new))
+        return found
+
+    def _credit(self, entry: Entry, places: list[int]) -> None:
+        """After a squash merge a later diff can repeat an entry's work, which is still the entry's."""
+        for place in places:
+            is_repeated = place not in self._settled and entry.state not in ("dead-end", "dropped")
+            if place not in self.writers or is_repeated:
+                self.writers[place] = entry
+
+    def _candidates(self, path: str, places: set[int]) -> set[str]:
+        """The diffs that changed these lines or the lines beside them, or that show both neighbours."""
+        most = max(_DIFFS_A_LOOKUP, len(places))
+        if len(every_diff := self._diffs.touching(path, most + 1)) <= most:
+            return set(every_diff)
+        found: set[str] = set()
+        for place in places.union(*map(self._neighbours, places)).intersection(self._worded):
+            found.update(self._changing(path, place))
+        for neighbours in filter(None, set(map(self._neighbours, places))):
+            found.update(self._few(self._diffs.showing(path, self._texts(neighbours))))
+        return found
+
+    def _changing(self, path: str, place: int) -> list[str]:
+        line = self._file.lines[place]
+        found = self._diffs.changing(path, line, limit=_DIFFS_A_LOOKUP + 1)
+        if len(found) <= _DIFFS_A_LOOKUP:
+            return found
+        return self._few(self._diffs.changing(path, line, near=self._texts(self._neighbours(place))))
+
+    @cached_property
+    def _worded(self) -> list[int]:
+        return [place for place, line in enumerate(self._file.bare) if any(map(str.isalnum, line))]
+
+    def _neighbours(self, place: int) -> tuple[int, ...]:
+        """The nearest line with a word on each side."""
+        above, below = bisect_left(self._worded, place), bisect_right(self._worded, place)
+        return (*self._worded[max(0, above - 1) : above], *self._worded[below : below + 1])
+
+    def _texts(self, places: Iterable[int]) -> list[str]:
+        return [self._file.lines[place] for place in places]
+
+    def _few(self, ids: list[str]) -> list[str]:
+        if len(ids) <= _DIFFS_A_LOOKUP:
+            return ids
+        return [entry.id for entry in self._latest(ids, _DIFFS_A_LOOKUP)]
+
+    def _latest(self, ids: Collection[str], limit: int = -1) -> list[Entry]:
+        numbers = self._index.numbers_of(ids).values()
+        return list(self._index.entries(self._index.by_time(numbers, limit)))
+
+
+def _order(entry: Entry) -> tuple[str, int]:
+    return time_key(entry), entry.index or 0

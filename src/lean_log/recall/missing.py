@@ -1,0 +1,110 @@
+"""Lines that are no longer where an entry put them: moved, renamed, or gone."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from lean_log.index.diffs import DiffIndex, with_diffs
+from lean_log.index.entries import Index
+from lean_log.index.source import Source
+from lean_log.model.entry import Entry, time_key
+from lean_log.model.errors import GitError, NotIndexedError
+from lean_log.model.origins import Gone
+from lean_log.model.patch import split_patch
+from lean_log.recall.added import WORD, Added, Files, removed_by
+from lean_log.vcs.checkout import files_holding, known_commits, sparse_files
+
+Missing = Mapping[Entry, list[Added]]
+
+_WORDS_SEARCHED = 8
+_FILES_OPENED = 8
+_DIFFS_OPENED = 5
+# Other files share a few lines by chance, so it takes this share to call the lines moved or renamed.
+_ENOUGH_ELSEWHERE = 1 / 3
+_NAME = re.compile(rb"[A-Za-z_]\w*")
+
+
+def confirm_gone(source: Source, index: Index, root: Path, files: Files, missing: Missing) -> dict[str, Gone]:
+    try:
+        missing = _of_this_checkout(source, root, files, missing)
+        missing = _not_elsewhere(source, root, files, missing)
+    except GitError:
+        return {}
+    removers: dict[str, str] = {}
+    if missing:
+        with suppress(NotIndexedError):
+            removers = with_diffs(
+                source, lambda diffs: {e.id: _remover(index, diffs, e, lines) for e, lines in missing.items()}
+            )
+    return {entry.id: Gone(removers.get(entry.id, "")) for entry in missing}
+
+
+def _of_this_checkout(source: Source, root: Path, files: Files, missing: Missing) -> Missing:
+    """Without the entries of another project, and those whose files a sparse checkout leaves out."""
+    fileless = {
+        entry for entry, lines in missing.items() if not any(files.content(path) for path, _ in lines)
+    }
+    doubtful = fileless if source.path.is_relative_to(root) else set(missing)
+    if not doubtful:
+        return missing
+    known = known_commits(root, {entry.last_commit_short_sha for entry in doubtful}) | {""}
+    foreign = {entry for entry in doubtful if entry.last_commit_short_sha not in known}
+    sparse = sparse_files(root) if fileless - foreign else set()
+    return {
+        entry: lines
+        for entry, lines in missing.items()
+        if entry not in foreign and sparse.isdisjoint(line.path for line in lines)
+    }
+
+
+def _not_elsewhere(source: Source, root: Path, files: Files, missing: Missing) -> Missing:
+    words = {entry: _telling_words(lines) for entry, lines in missing.items()}
+    holders = files_holding(root, set().union(*words.values())) if missing else {}
+    gone = {}
+    for entry, lines in missing.items():
+        likely: Counter[str] = Counter()
+        for word in sorted(words[entry]):
+            paths = holders.get(word, ())
+            likely.update({path: round(1000 / len(paths)) for path in sorted(paths)})
+        others = [path for path, _ in likely.most_common(_FILES_OPENED) if root / path != source.path]
+        found = sum(_is_renamed(line, files) or any(files.holds(p, line) for p in others) for line in lines)
+        if found < _ENOUGH_ELSEWHERE * len(lines):
+            gone[entry] = lines
+    return gone
+
+
+def _telling_words(lines: list[Added]) -> set[bytes]:
+    """Words survive any formatter, and long ones are rare."""
+    longest = {max(WORD.findall(line.text), key=len)[:200] for line in lines}
+    return set(sorted(longest, key=lambda word: (-len(word), word))[:_WORDS_SEARCHED])
+
+
+def _is_renamed(line: Added, files: Files) -> bool:
+    """Whether its file has the line with one name changed, as it was everywhere in that file."""
+    content = files.content(line.path)
+    names = set(_NAME.findall(line.text))
+    lost = [name for name in names if not _uses(name, content)]
+    if len(lost) != 1 or len(WORD.findall(line.text)) < 3:
+        return False
+    pieces = (re.findall(rb"\w+|\S", piece) for piece in re.split(rb"\b" + lost[0] + rb"\b", line.text))
+    pattern = rb"\s*\b([A-Za-z_]\w*)\b\s*".join(rb"\s*".join(map(re.escape, piece)) for piece in pieces)
+    found = re.search(pattern, content)
+    return bool(found and found.groups() and _uses(found[1], content) > len(found.groups()))
+
+
+def _uses(name: bytes, content: bytes) -> int:
+    return len(re.findall(name + rb"\b(?<!\w" + name + b")", content))
+
+
+def _remover(index: Index, diffs: DiffIndex, entry: Entry, lines: list[Added]) -> str:
+    """The later entry that removed most of the lines. One that only moved or reformatted them did not."""
+    longest = sorted(lines, key=lambda line: -len(line.text))[:_WORDS_SEARCHED]
+    ids = {found for line in longest for found in diffs.removing(line.text.decode(errors="replace"))}
+    latest = index.entries(index.by_time(index.numbers_of(ids).values(), _DIFFS_OPENED))
+    counts: Counter[str] = Counter()
+    for later in latest:
+        if later != entry and time_key(later) >= time_key(entry):
+            counts[later.id] = len(removed_by(split_patch(diffs.folder.read(later.id) or b""), lines))
+    return next((found for found, count in counts.most_common(1) if 2 * count >= len(lines)), "")

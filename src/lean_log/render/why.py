@@ -1,0 +1,126 @@
+"""What `why` found, as CSV or JSON Lines within a budget."""
+
+from collections.abc import Sequence
+from copy import copy
+
+from lean_log.model.commit import Commit
+from lean_log.model.origins import Explanation, Origin, Place, line_numbers
+from lean_log.model.references import id_start
+from lean_log.model.schema import COLUMNS
+from lean_log.model.state import state_words
+from lean_log.render.budget import MOST_CHARACTERS_A_TOKEN, cut_at, is_within, most_that_fit
+from lean_log.render.machine import NO_ENTRIES, STATE, csv_line, entry_record, json_line
+
+_FILES_OF_A_COMMIT = 3
+_NEVER_CUT = ("id", "created-at", "updated-at")
+# No row is cheaper, so a budget need not look at more than its share of them.
+_CHEAPEST_ROW = 2
+_CHEAPEST_WHOLE_ROW = 20
+
+
+def rows_for(budget: int, columns: Sequence[str] = ()) -> int:
+    """The most rows that could fit."""
+    return budget // (_CHEAPEST_ROW if columns else _CHEAPEST_WHOLE_ROW) + 1
+
+
+def nothing_found(place: Place) -> str:
+    if place.first is None:
+        return NO_ENTRIES
+    lines = place.first if place.last == place.first else f"{place.first}-{place.last}"
+    return f"No log entry wrote {place.path}:{lines}.\n"
+
+
+def warning(origin: Origin) -> str:
+    """Whatever keeps the row from passing as an entry that holds today."""
+    entry = origin.entry
+    if isinstance(entry, Commit):
+        return entry.label
+    words = [origin.gone.label] if origin.gone else []
+    if entry.state == "replaced":
+        words.insert(0, "replaced by " + " ".join(map(id_start, entry.standing.successors)))
+    elif entry.state in ("dead-end", "dropped"):
+        words.insert(0, state_words(entry.state))
+    return "; ".join(words)
+
+
+def why_text(explanation: Explanation, budget: int | None = None) -> str:
+    """The whole reply as CSV, with a last line that says what the budget left out."""
+    if not explanation.total:
+        return nothing_found(explanation.place)
+    if budget is None:
+        return origins_csv(explanation.origins)
+    origins, notice = fit_origins(explanation, budget)
+    return origins_csv(origins) + (notice and f"# {notice}\n")
+
+
+def fit_origins(
+    explanation: Explanation, budget: int, columns: Sequence[str] = (), *, as_json: bool = False
+) -> tuple[list[Origin], str]:
+    """As many whole rows as fit, or the start of the first, and a notice of what was left out."""
+    origins, total = explanation.origins, explanation.total
+    render = origins_json if as_json else origins_csv
+
+    def whole(count: int) -> tuple[list[Origin], str]:
+        notice = f"{total - count} of {total} entries left out; raise the budget" if count < total else ""
+        return origins[:count], notice
+
+    def cut(length: int) -> tuple[list[Origin], str]:
+        return [_cut(origins[0], length)], whole(1)[1] or "cut at …; raise the budget"
+
+    def fits(shown: list[Origin], notice: str) -> bool:
+        return is_within(render(shown, columns) + (notice and f"Note: {notice}\n"), budget)
+
+    if fits(*whole(len(origins))):
+        return whole(len(origins))
+    if count := most_that_fit(len(origins), lambda count: fits(*whole(count))):
+        return whole(count)
+    if origins and (length := most_that_fit(budget * MOST_CHARACTERS_A_TOKEN, lambda n: fits(*cut(n)))):
+        return cut(length)
+    return whole(0)
+
+
+def origins_csv(origins: Sequence[Origin], columns: Sequence[str] = ()) -> str:
+    """Chosen columns or not, a warning and the lines of a range are always there."""
+    if not origins:
+        return ""
+    names = list(columns or (name for name in COLUMNS if any(origin.entry[name] for origin in origins)))
+    if any(map(warning, origins)) and not any(name is STATE for name in names):
+        names.append(STATE)
+    header, rows = names, [[_cell(origin, name) for name in names] for origin in origins]
+    if origins[0].lines:
+        header = [*names, "lines"]
+        rows = [[*row, line_numbers(origin.lines)] for row, origin in zip(rows, origins, strict=True)]
+    return "".join(map(csv_line, [header, *rows]))
+
+
+def origins_json(origins: Sequence[Origin], columns: Sequence[str] = ()) -> str:
+    return "".join(json_line(_record(origin, columns)) for origin in origins)
+
+
+def _cell(origin: Origin, column: str) -> str:
+    entry = origin.entry
+    if column is STATE:
+        return warning(origin) or entry.state
+    if column == "files" and isinstance(entry, Commit) and len(entry.files) > _FILES_OF_A_COMMIT:
+        return f"{len(entry.files)} files"
+    return entry[column]
+
+
+def _record(origin: Origin, columns: Sequence[str]) -> dict[str, object]:
+    entry = origin.entry
+    record: dict[str, object] = dict(entry_record(entry))
+    if columns:
+        record = {name: entry[name] for name in columns if entry[name]} | {"state": entry.state}
+    if isinstance(entry, Commit):
+        record["source"] = "commit"
+        record["reverted-by"] = entry.reverted_by
+    if origin.gone:
+        record |= {"gone": True, "removed-by": origin.gone.removed_by}
+    record["lines"] = line_numbers(origin.lines)
+    return {key: value for key, value in record.items() if value}
+
+
+def _cut(origin: Origin, length: int) -> Origin:
+    entry = copy(origin.entry)
+    entry.cells = [entry[name] if name in _NEVER_CUT else cut_at(entry[name], length) for name in COLUMNS]
+    return origin._replace(entry=entry)

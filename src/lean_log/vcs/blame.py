@@ -1,0 +1,82 @@
+"""Which commit wrote a line, or changed a file, seen through formatting and moves."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from lean_log.model.errors import GitError
+from lean_log.model.patch import unquote
+from lean_log.vcs.git import QuickGit
+
+_IGNORE_FILE = ".git-blame-ignore-revs"
+_GROUP = re.compile(rb"(?ms)^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$.*?^filename ([^\n]*)$")
+# A long list would not fit on a command line. One range around them all then serves.
+_MOST_RANGES = 200
+_COMMITS_SEARCHED = 4
+
+
+class Blamed(NamedTuple):
+    """`sha` is empty for a line that is not committed. `path` is the file that it was written in."""
+
+    sha: str
+    path: str
+
+
+def blame(root: Path, path: str, lines: Iterable[int]) -> dict[int, Blamed]:
+    """Empty for a file that git does not track. Raises GitError if the clone lacks its history."""
+    git = QuickGit(root)
+    ignored = [f"--ignore-rev={sha}" for sha in _ignored_commits(git)]
+    options = ("--incremental", "--root", "--no-textconv", "-w", "-M", "-C", *_ranges(sorted(lines)))
+    code, output, _ = git.attempt("blame", *options, *ignored, "--", path)
+    if code:
+        if not (git.resolve("HEAD") and git.items("ls-files", "-z", "--", path)):
+            return {}
+        # The user's settings may name a list of commits to ignore that this project does not have.
+        output = git.run("blame", "--no-ignore-revs-file", *options, *ignored, "--", path)
+    found = {}
+    for sha, first, count, name in _GROUP.findall(output):
+        blamed = Blamed(sha.decode() if sha.strip(b"0") else "", unquote(name))
+        found.update(dict.fromkeys(range(int(first), int(first) + int(count)), blamed))
+    return found
+
+
+def last_commits(root: Path, path: str, count: int) -> list[str]:
+    """The latest commits that changed a file or folder in more than its spacing or name."""
+    git = QuickGit(root)
+    listing = ("log", f"-{count * _COMMITS_SEARCHED}", "--no-merges", "--no-color", "--format=%x00%H")
+    follow = () if (root / path).is_dir() else ("--follow",)
+    sizes = ("--root", "--numstat", "-w", "--ignore-blank-lines", "--no-textconv", "--no-ext-diff")
+    code, output, _ = git.attempt(*listing, *sizes, *follow, "--", path or ".")
+    if code:
+        # A partial clone has the commits but not their files.
+        output = git.attempt(*listing, "--", path or ".")[1]
+    commits = [text.partition("\n") for text in os.fsdecode(output).split("\0")[1:]]
+    ignored = _ignored_commits(git)
+    real = [sha for sha, _, files in commits if sha not in ignored and re.search(r"(?m)^(?!0\t0\t).", files)]
+    return (real or [sha for sha, _, _ in commits])[:count]
+
+
+def cut_commits(root: Path) -> set[str]:
+    """The oldest commits of a shallow clone, which seem to have written all that came before them."""
+    with suppress(GitError, OSError):
+        return set((root / QuickGit(root).text("rev-parse", "--git-path", "shallow")).read_text().split())
+    return set()
+
+
+def _ignored_commits(git: QuickGit) -> list[str]:
+    """Read here because git gives up at the first line that is no full SHA."""
+    try:
+        names = re.findall(rb"(?m)^[^\w#]*([0-9a-fA-F]{7,64})\b", (git.root / _IGNORE_FILE).read_bytes())
+        found = git.text("cat-file", "--batch-check", stdin=b"".join(name + b"\n" for name in names))
+    except (OSError, GitError):
+        return []
+    return re.findall(r"(?m)^(\w+) commit ", found)
+
+
+def _ranges(lines: list[int]) -> list[str]:
+    runs = [[line for _, line in run] for _, run in groupby(enumerate(lines), lambda pair: pair[1] - pair[0])]
+    return [f"-L{run[0]},{run[-1]}" for run in (runs if len(runs) <= _MOST_RANGES else [lines])]
