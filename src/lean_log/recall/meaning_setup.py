@@ -1,0 +1,93 @@
+"""Turning meaning on: getting the model, proving that it runs, and reading the log with it."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from importlib.util import find_spec
+from itertools import combinations
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from lean_log.index.entries import Index
+from lean_log.index.source import Source
+from lean_log.store.model_choice import ModelChoice, ModelError, missing_extra, read_choice, save_choice
+from lean_log.store.model_files import DEFAULT_MODEL, download, files_in, is_hub_name
+
+if TYPE_CHECKING:
+    from lean_log.index.meanings import Meanings
+
+_PACKAGES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
+# About half a minute's work.
+_READ_AT_ONCE = 3000
+_READ_BETWEEN_SAVES = 50
+_UNRELATED = (
+    "Retry the payment when the bank times out",
+    "The tooltip covers the legend on narrow screens",
+    "Why does the compiler reject this lifetime?",
+    "Sensor readings drift after the firmware sleeps",
+    "Document how translators add a new language",
+    "Old backups are never deleted from the bucket",
+)
+
+
+def turn_on(source: Source, model: str | os.PathLike[str] | None) -> str:
+    """Returns the model's name. Without `model`, that is the one chosen before, or the default."""
+    if not all(map(find_spec, _PACKAGES)):
+        raise missing_extra()
+    choice = _working_choice(source, str(source.cwd / model) if isinstance(model, os.PathLike) else model)
+    save_choice(choice)
+    if left := source.ask(lambda index: _read_entries(source, index, choice)):
+        source.note(
+            f"{left} older entries will be read a few with each question; run this again to hurry that"
+        )
+    return choice.name
+
+
+def _working_choice(source: Source, name: str | None) -> ModelChoice:
+    with suppress(ModelError):
+        before = read_choice()
+        name = name or before.name
+        if name == before.name:
+            return _tried(name, before.folder)
+    name = name or DEFAULT_MODEL
+    if not is_hub_name(name):
+        folder = Path(os.path.realpath(source.cwd / os.path.expanduser(name)))
+        return _tried(str(folder), folder)
+    folder = download(name, source.note)
+    with suppress(ModelError):
+        return _tried(name, folder)
+    source.note("the copy that was here already is damaged")
+    return _tried(name, download(name, source.note, again=True))
+
+
+def _tried(name: str, folder: Path) -> ModelChoice:
+    from lean_log.index.encoder import loaded
+
+    try:
+        encoder = loaded(files_in(folder))
+        wholes = [encoder.read(text).whole for text in _UNRELATED]
+    except ModelError as error:
+        raise ModelError(error.cause, f"name another model, such as {DEFAULT_MODEL}") from error
+    return ModelChoice(name, folder, round(fmean(float(a @ b) for a, b in combinations(wholes, 2)), 3))
+
+
+def _read_entries(source: Source, index: Index, choice: ModelChoice) -> int:
+    """Returns how many are left."""
+    from lean_log.index.encoder import loaded
+    from lean_log.index.meanings import with_meanings
+
+    def read(meanings: Meanings) -> int:
+        numbers = meanings.unread()[:_READ_AT_ONCE]
+        try:
+            for done, number in enumerate(numbers):
+                source.progress(done, len(numbers))
+                meanings.of(number)
+                if done % _READ_BETWEEN_SAVES == 0:
+                    meanings.save()
+        finally:
+            source.progress(len(numbers), len(numbers))
+        return len(meanings.unread())
+
+    return with_meanings(index, loaded(files_in(choice.folder)), read) if index.size else 0
