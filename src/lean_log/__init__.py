@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from lean_log.model.graph import Walk as Walk
     from lean_log.model.hits import Context as Context
     from lean_log.model.hits import Recalled as Recalled
+    from lean_log.model.origins import Gone as Gone
+    from lean_log.model.origins import Lines as Lines
     from lean_log.model.outcomes import Changes as Changes
     from lean_log.model.outcomes import Repair as Repair
     from lean_log.model.outcomes import Synced as Synced
@@ -46,9 +48,11 @@ _HOMES = {
     "Failure": "runs.model",
     "Filter": "model.filters",
     "GitError": "model.errors",
+    "Gone": "model.origins",
     "Graph": "model.graph",
     "InputError": "model.errors",
     "LeanLogError": "model.errors",
+    "Lines": "model.origins",
     "Log": "log",
     "LogFormatError": "model.errors",
     "Node": "model.graph",

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from lean_log.model.filters import Filter
     from lean_log.model.graph import Graph, Walk
     from lean_log.model.hits import Context
+    from lean_log.model.origins import Explanation, Gone, Lines
     from lean_log.model.outcomes import Changes, Repair, Synced
     from lean_log.model.stats import Stats
     from lean_log.recall.browse import Browser as Browser
@@ -142,12 +143,40 @@ class Log:
 
         return context(self._source, question, limit, commits=commits, others=[log._source for log in also])
 
-    def why(self, path: StrPath, line: int | None = None) -> Sequence[Entry]:
-        """The entries that touched a file or folder, last first; with `line`, the one that wrote it."""
+    def search_diffs(
+        self, text: str, where: Filter | None = None, *, limit: int | None = None
+    ) -> Sequence[Entry]:
+        """The entries whose diff added or removed `text`, last first."""
+        from lean_log.recall.diff_search import search_diffs
+
+        return search_diffs(self._source, text, where, limit)
+
+    def why(self, path: StrPath, line: int | None = None, last: int | None = None) -> Sequence[Entry]:
+        """The entries that touched a file or folder, last first, or that wrote `line`, or up to `last`."""
         from lean_log.recall.why import why
 
-        source = self._source
-        return source.ask(lambda index: index.detached(why(index, self.repository, source.cwd, path, line)))
+        return why(self._source, path, line, last)
+
+    def blame(
+        self, path: StrPath, first: int = 1, last: int | None = None, *, commits: bool = False
+    ) -> list[Lines]:
+        """A file's lines in runs, each with the entry that wrote it; with `commits`, else the commit."""
+        from lean_log.recall.why import blame
+
+        return blame(self._source, path, first, last, commits=commits)
+
+    def explain(self, place: str, *, limit: int | None = None, commits: bool = True) -> Explanation:
+        """For l-log's own front ends: what `why` shows for `PATH`, `PATH:LINE` or `PATH:FIRST-LAST`."""
+        from lean_log.recall.why import explain
+
+        return explain(self._source, place, limit, commits=commits)
+
+    def gone(self, entries: Iterable[Entry]) -> dict[str, Gone]:
+        """Those of `entries` whose added lines are not in this checkout, by id."""
+        from lean_log.recall.gone import find_gone
+
+        checked = list(entries)
+        return self._source.ask(lambda index: find_gone(self._source, index, checked))
 
     def graph(self, *, inferred: bool = True, replacements: bool = False) -> Graph:
         """Every entry and link."""
@@ -183,7 +212,10 @@ class Log:
 
     def warm(self) -> None:
         """Bring the indexes up to date, so that the next question need not."""
+        from lean_log.index.diffs import with_diffs
+
         self._source.ask(lambda index: index.size)
+        with_diffs(self._source, lambda diffs: None)
 
     def unlogged_files(self, since: float = 0) -> list[str]:
         """The files that the next `add` would record, of those changed after the Unix time `since`."""

@@ -53,7 +53,7 @@ def show_answer(log: Log, entries: Sequence[Entry], listing: Listing) -> None:
 
 
 def show_entries(log: Log, entries: Iterable[Entry], listing: Listing, *, keep_last: bool = False) -> None:
-    listing = listing._replace(columns=tuple(_column(log, name) for name in listing.columns))
+    listing = listing._replace(columns=tuple(checked_column(log, name) for name in listing.columns))
     render = entries_json if listing.style == "json" else entries_csv
     if listing.budget:
         from lean_log.render.budget import fit_entries
@@ -78,7 +78,7 @@ def show_entries(log: Log, entries: Iterable[Entry], listing: Listing, *, keep_l
         write(NO_ENTRIES)
 
 
-def _column(log: Log, name: str) -> str:
+def checked_column(log: Log, name: str) -> str:
     if name is STATE or name in POSITION or name in log.own_columns():
         return name
     if name.lower() == STATE:
