@@ -90,7 +90,7 @@ def save_blocks(db: Database, log: Snapshot, kept: Sequence[Block]) -> None:
     for start, stop in spans_between(blocks, log.size):
         blocks += _cut(db, log, start, stop)
     db.run("DELETE FROM blocks")
-    db.insert("INSERT INTO blocks", 4, [field for block in blocks for field in block[:4]])
+    db.insert("INSERT INTO blocks", [block[:4] for block in blocks])
 
 
 def _cut(db: Database, log: Snapshot, start: int, stop: int) -> Iterator[Block]:

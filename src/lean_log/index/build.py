@@ -44,7 +44,6 @@ CREATE INDEX by_successor ON replacements(new);
 # Their keys come in no order, so they are quicker to make at the end.
 _LATE_INDEXES = (
     "CREATE UNIQUE INDEX by_id ON entries(id)",
-    "CREATE INDEX by_sha ON entries(sha)",
     "CREATE INDEX by_effect ON links(effect)",
     "CREATE INDEX by_path ON touches(path)",
 )

@@ -32,7 +32,7 @@ class _Plan:
         self._last_number = -1
         self._removed: list[int] = []
         self._added: list[Placed] = []
-        self._new_places: list[object] = []
+        self._new_places: list[tuple[int, ...]] = []
         self._shifts: list[dict[str, int]] = []
         self._read_ids: set[str] = set()
 
@@ -61,7 +61,7 @@ class _Plan:
             number, digest = old.get(row.entry.id, (-1, 0))
             if number > self._last_number and digest == digest_of(row):
                 unmatched.remove(number)
-                self._new_places += (number, self.count, row.start, row.end, row.layout.start)
+                self._new_places.append((number, self.count, row.start, row.end, row.layout.start))
             else:
                 is_at_end = below == inf and self._last_number >= highest
                 number = self._last_number + (NUMBER_GAP if is_at_end else 1)
@@ -85,7 +85,7 @@ class _Plan:
                WHERE n BETWEEN :first AND :last""",
             self._shifts,
         )
-        db.insert("INSERT OR REPLACE INTO places", 5, self._new_places)
+        db.insert("INSERT OR REPLACE INTO places", self._new_places)
         insert_rows(db, self._added, ignore)
         if old_words:
             forget_unused(db, old_words - words_of(db, [number for number, _, _ in self._added]))

@@ -2,11 +2,14 @@
 
 import json
 import sqlite3
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 # Takes a list or a set of any length as one parameter.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 LAST_CHARACTER = "\U0010ffff"
+_ROWS_AT_ONCE = 1000
 
 
 class Database:
@@ -27,13 +30,19 @@ class Database:
         row = self.run(sql, *parameters).fetchone()
         return row and row[0]
 
-    def insert(self, start: str, width: int, values: list[object]) -> None:
-        """`values` holds rows of `width` cells. One statement takes many, and runs without the GIL."""
-        step = min(self.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER), 32766) // width * width
-        row = f"({','.join('?' * width)})"
-        for first in range(0, len(values), step):
-            part = values[first : first + step]
-            self.connection.execute(f"{start} VALUES {','.join([row] * (len(part) // width))}", part)
+    def insert(self, start: str, rows: Sequence[Sequence[object]]) -> None:
+        """One statement takes many rows, and runs without the GIL."""
+        if not rows:
+            return
+        row = f"({','.join('?' * len(rows[0]))})"
+        step = min(
+            self.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) // len(rows[0]), _ROWS_AT_ONCE
+        )
+        for first in range(0, len(rows), step):
+            part = rows[first : first + step]
+            self.connection.execute(
+                f"{start} VALUES {','.join([row] * len(part))}", list(chain.from_iterable(part))
+            )
 
 
 def _bound(value: object) -> object:

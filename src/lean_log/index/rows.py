@@ -1,99 +1,121 @@
 """Putting rows into the index, and taking them out."""
 
 import zlib
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain, islice
-from operator import itemgetter
+from operator import attrgetter
 
 from lean_log.index.database import IN_LIST, Database
 from lean_log.index.relay import Relay
-from lean_log.index.vocabulary import learn_words
+from lean_log.index.vocabulary import NewWords, learn_words
 from lean_log.index.words import ExtraForms
-from lean_log.model.entry import Entry, cause_links, facts_of
+from lean_log.model.entry import cause_links, replacement_links
 from lean_log.model.filters import clean_path, exact_text, fold
-from lean_log.model.marks import NO_MARKS, marks_in
-from lean_log.model.schema import POSITION, split_list, with_breaks
+from lean_log.model.marks import marks_in
+from lean_log.model.schema import COLUMNS, split_list, with_breaks
+from lean_log.model.state import is_solution
+from lean_log.model.times import stored_time
 from lean_log.store.reader import Row
 
 # Between the numbers of neighbours, so that a merge can put rows there.
 NUMBER_GAP = 16
-_BATCH = 2000
-_ENTRIES = (
-    "entries(n, id, digest, name, time, tags, agent, sha, folded, has_solution, mark, written, is_pinned)"
-)
+_BATCH = 1000
+_REST = ("solution", "cause", "action", "files", "tech-stack", "model", "created-by-agent")
 
 # An entry's number, its position and its row.
 Placed = tuple[int, int, Row]
-
-
-def _cells(columns: str) -> Callable[[Sequence[str]], tuple[str, ...]]:
-    """Several times quicker than an entry's attributes, which counts at every row of a large log."""
-    return itemgetter(*(POSITION[column] for column in columns.split()))
-
-
-_NAMED = _cells("id name tags problem files causeIds effectIds created-by-agent last-commit-short-sha")
-_REST = _cells("solution cause action files tech-stack model created-by-agent")
+Columns = Mapping[str, Sequence[object]]
 
 
 def digest_of(row: Row) -> int:
-    cells = (*row.entry.cells, *row.entry.extra.values())
-    content = zlib.crc32("\n".join(cells).encode(errors="replace"), row.is_whole)
-    return zlib.crc32(cells[0].encode(errors="replace")) << 31 ^ content
+    cells = row.entry.cells
+    text = "\n".join((*cells, *row.entry.extra.values()))
+    return zlib.crc32(cells[0].encode()) << 31 ^ zlib.crc32(text.encode(), row.is_whole)
 
 
 class _Batch:
-    """The values for each table, in one flat list."""
+    """Worked out column by column, which is several times quicker than entry by entry."""
 
-    def __init__(self, forms: ExtraForms) -> None:
-        self._forms = forms
-        self._entries: list[object] = []
-        self._places: list[object] = []
-        self._texts: list[object] = []
-        self._links: list[object] = []
-        self._replacements: list[object] = []
-        self._touches: list[object] = []
-
-    def add(self, number: int, position: int, row: Row) -> None:
-        entry = row.entry
-        entry_id, name, tags, problem, files, causes, effects, agent, sha = _NAMED(entry.cells)
-        text = self._add_text(
-            number, [name, tags, problem, " ".join((*_REST(entry.cells), *entry.extra.values()))]
+    def __init__(self, placed: Sequence[Placed], forms: ExtraForms, new_words: NewWords) -> None:
+        self._numbers, positions, self._rows = zip(*placed, strict=True)
+        self._entries, starts, stops, _, layouts, _ = zip(*self._rows, strict=True)
+        self._cells = dict(
+            zip(COLUMNS, zip(*map(attrgetter("cells"), self._entries), strict=True), strict=True)
         )
-        is_plain = text.isascii() or fold(text).encode() == text.encode().lower()
-        folded = None if is_plain and row.is_whole else exact_text(entry)
-        marks = marks_in(tags)
-        time, has_solution, mark, written = facts_of(entry)
-        self._entries += (number, entry_id, digest_of(row), name, time, _tag_list(tags), fold(agent))
-        self._entries += (sha.lower(), folded, +has_solution, mark, written, +marks.is_pinned)
-        self._places += (number, position, row.start, row.end, row.layout.start)
-        if causes or effects or marks is not NO_MARKS:
-            self._add_links(number, entry)
-        for path in split_list(files):
-            self._touches += (number, clean_path(path))
+        fields = self._searched_fields()
+        texts = list(map(" ".join, zip(*fields.values(), strict=True)))
+        extra_forms = list(map(forms.of, texts))
+        headers = [layout.start for layout in layouts]
+        self._tables: dict[str, Columns] = {
+            "entries": self._entry_columns(texts),
+            "places": {
+                "n": self._numbers,
+                "position": positions,
+                "start": starts,
+                "stop": stops,
+                "header": headers,
+            },
+            "text": {"rowid": self._numbers, **fields, "forms": extra_forms},
+        }
+        self._links = self._link_rows()
+        self._words = new_words.of(" ".join(texts + extra_forms))
 
-    def _add_text(self, number: int, fields: list[str]) -> str:
-        text = " ".join(fields)
-        if "\\n" in text:
-            fields = list(map(with_breaks, fields))
-            text = " ".join(fields)
-        self._texts += (number, *fields, self._forms.of(text))
-        return text
+    def _searched_fields(self) -> dict[str, list[str]]:
+        cells = self._cells
+        rest = list(map(" ".join, zip(*(cells[column] for column in _REST), strict=True)))
+        for place, entry in enumerate(self._entries):
+            if entry.extra:
+                rest[place] = " ".join([rest[place], *entry.extra.values()])
+        fields = {"name": cells["name"], "tags": cells["tags"], "problem": cells["problem"], "rest": rest}
+        return {
+            name: [with_breaks(text) if "\\n" in text else text for text in texts]
+            for name, texts in fields.items()
+        }
 
-    def _add_links(self, number: int, entry: Entry) -> None:
-        for cause, effect in cause_links(entry):
-            self._links += (cause, effect, number)
-        for old in entry.marks.replaces:
-            self._replacements += (old, entry.id)
+    def _entry_columns(self, texts: list[str]) -> Columns:
+        cells = self._cells
+        marks = list(map(marks_in, cells["tags"]))
+        return {
+            "n": self._numbers,
+            "id": cells["id"],
+            "digest": list(map(digest_of, self._rows)),
+            "name": cells["name"],
+            "time": _readable_times(cells["created-at"]),
+            "tags": list(map(_tag_list, cells["tags"])),
+            "agent": list(map(fold, cells["created-by-agent"])),
+            "sha": list(map(str.lower, cells["last-commit-short-sha"])),
+            "folded": list(map(_folded, self._rows, texts)),
+            "has_solution": [int(is_solution(cell)) for cell in cells["solution"]],
+            "mark": [own.state for own in marks],
+            "written": _readable_times(cells["updated-at"]),
+            "is_pinned": [int(own.is_pinned) for own in marks],
+        }
 
-    def write(self, db: Database, new_words: str) -> None:
-        db.insert(f"INSERT INTO {_ENTRIES}", 13, self._entries)
-        db.insert("INSERT INTO places", 5, self._places)
-        db.insert("INSERT INTO text(rowid, name, tags, problem, rest, forms)", 6, self._texts)
-        db.insert("INSERT OR IGNORE INTO links", 3, self._links)
-        db.insert("INSERT OR IGNORE INTO replacements", 2, self._replacements)
-        db.insert("INSERT OR IGNORE INTO touches", 2, self._touches)
-        learn_words(db, new_words)
+    def _link_rows(self) -> dict[str, list[Sequence[object]]]:
+        cells = self._cells
+        links: dict[str, list[Sequence[object]]] = {"links": [], "replacements": [], "touches": []}
+        columns = (cells[column] for column in ("causeIds", "effectIds", "tags", "files"))
+        for number, entry, causes, effects, tags, files in zip(
+            self._numbers, self._entries, *columns, strict=True
+        ):
+            if causes or effects or ":" in tags:
+                links["links"] += [(*link, number) for link in cause_links(entry)]
+                links["replacements"] += replacement_links(entry)
+            for path in split_list(files):
+                links["touches"].append((number, clean_path(path)))
+        return links
+
+    def write(self, db: Database) -> None:
+        for table, columns in self._tables.items():
+            db.insert(f"INSERT INTO {table}({', '.join(columns)})", list(zip(*columns.values(), strict=True)))
+        for table, rows in self._links.items():
+            db.insert(f"INSERT OR IGNORE INTO {table}", rows)
+        learn_words(db, self._words)
+
+
+def _readable_times(cells: Iterable[str]) -> list[str]:
+    return [cell if cell and stored_time(cell) else "" for cell in cells]
 
 
 def _tag_list(cell: str) -> str:
@@ -103,16 +125,20 @@ def _tag_list(cell: str) -> str:
     return f",{tags},"
 
 
+def _folded(row: Row, text: str) -> str | None:
+    """The text for an exact search, where the log's own bytes would miss a match."""
+    if row.is_whole and (text.isascii() or fold(text).encode() == text.encode().lower()):
+        return None
+    return exact_text(row.entry)
+
+
 def insert_rows(db: Database, rows: Iterable[Placed], reached: Callable[[int], None]) -> None:
     """`reached` hears how far into the log the work has come."""
-    forms = ExtraForms()
+    forms, new_words = ExtraForms(), NewWords()
     remaining = iter(rows)
     with Relay() as relay:
         while placed := list(islice(remaining, _BATCH)):
-            batch = _Batch(forms)
-            for number, position, row in placed:
-                batch.add(number, position, row)
-            write = partial(batch.write, db, forms.take_unseen())
+            write = partial(_Batch(placed, forms, new_words).write, db)
             if len(placed) == _BATCH:
                 relay.start(write)
             else:

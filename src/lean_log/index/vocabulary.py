@@ -1,12 +1,30 @@
 """The words that the log uses, as they are spelled. It holds no more of them than a new index would."""
 
 import re
+import string
 from collections.abc import Collection
 
 from lean_log.index.database import IN_LIST, Database
 from lean_log.index.words import unaccented
 
 _ALL_TEXT = "name || ' ' || tags || ' ' || problem || ' ' || rest || ' ' || forms"
+_WORDS_REMEMBERED = 200_000
+_PUNCTUATION = string.punctuation.encode()
+_ROUGHLY_TOKENISED = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+
+
+class NewWords:
+    """Spares SQLite the words that it has been given before, which are nearly all."""
+
+    def __init__(self) -> None:
+        self._seen: set[bytes] = set()
+
+    def of(self, text: str) -> str:
+        if len(self._seen) > _WORDS_REMEMBERED:
+            self._seen.clear()
+        new = set(text.encode().translate(_ROUGHLY_TOKENISED).split()) - self._seen
+        self._seen |= new
+        return b" ".join(new).decode()
 
 
 def _tokenise(db: Database, text: str) -> None:
