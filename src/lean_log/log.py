@@ -217,6 +217,18 @@ class Log:
         self._source.ask(lambda index: index.size)
         with_diffs(self._source, lambda diffs: None)
 
+    def enable_semantic(self, model: StrPath | None = None) -> str:
+        """Turn meaning on for this user, downloading the model if need be. Returns the model's name."""
+        from lean_log.recall.meaning_setup import turn_on
+
+        return turn_on(self._source, model)
+
+    def disable_semantic(self) -> bool:
+        """Turn meaning off for this user. Returns whether it was on."""
+        from lean_log.store.model_choice import clear_choice
+
+        return clear_choice()
+
     def unlogged_files(self, since: float = 0) -> list[str]:
         """The files that the next `add` would record, of those changed after the Unix time `since`."""
         from lean_log.record.unlogged import unlogged_files
