@@ -1,32 +1,43 @@
 """The `why` command."""
 
-import re
 from typing import Annotated
 
-from lean_log.cli.listing import Listing, listing_options, show_answer
-from lean_log.cli.options import (
-    LogOption,
-    Words,
-    log_and_words,
-    with_options,
-    words,
-)
-from lean_log.cli.output import write
-from lean_log.model.errors import InputError
-from lean_log.model.references import path_and_line
+import typer
+
+from lean_log.cli.listing import Listing, checked_column, listing_options
+from lean_log.cli.options import LogOption, Words, log_and_words, with_options, words
+from lean_log.cli.output import console, note, write
+from lean_log.render.why import fit_origins, nothing_found, origins_csv, origins_json, rows_for
 
 
 @with_options(listing=listing_options)
 def why(
-    *, given: Annotated[Words, words("PATH[:LINE]")] = None, listing: Listing, log_path: LogOption = None
+    *,
+    given: Annotated[Words, words("PATH[:LINE[-LINE]]")] = None,
+    no_commits: Annotated[bool, typer.Option("--no-commits", help="Entries only.")] = False,
+    listing: Listing,
+    log_path: LogOption = None,
 ) -> None:
-    """Entries behind a file or line."""
-    log, (target,) = log_and_words(given, log_path, needs="PATH", most=1)
-    if re.search(r":\d+[-,]\d+$", target):
-        raise InputError("why explains one line at a time", "write PATH:LINE")
-    path, line = path_and_line(target)
-    entries = log.why(path, line)
-    if line is not None and not entries and listing.style != "json":
-        write(f"No log entry wrote {target}.\n")
+    """Entries, or else commits, behind a file or its lines."""
+    log, (place,) = log_and_words(given, log_path, needs="PATH", most=1)
+    columns = [checked_column(log, name) for name in listing.columns]
+    limit = listing.limit
+    if listing.budget and limit is None:
+        limit = rows_for(listing.budget, columns)
+    found = log.explain(place, limit=limit, commits=not no_commits)
+    as_json = listing.style == "json"
+    if not found.total and not as_json:
+        write(nothing_found(found.place))
+        return
+    origins = found.origins
+    if listing.budget:
+        asked = found if listing.limit is None else found._replace(total=len(origins))
+        origins, notice = fit_origins(asked, listing.budget, columns, as_json=as_json)
+        if notice:
+            note(notice)
+    if listing.style == "human" and origins:
+        from lean_log.render.why_human import origins_table
+
+        console().print(origins_table(origins, columns, compact=listing.compact))
     else:
-        show_answer(log, entries[: listing.limit], listing)
+        write(origins_json(origins, columns) if as_json else origins_csv(origins, columns))
