@@ -7,12 +7,15 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from lean_log.agents.hooks.protocols import CLAUDE
 from lean_log.agents.setup.blocks import Block
+from lean_log.agents.setup.hook_files import hooks_edit
 from lean_log.agents.setup.json_text import parse
-from lean_log.agents.setup.keys import ClaudeHooks, JsonKey, TomlTable
+from lean_log.agents.setup.keys import JsonKey, TomlTable
 
 SERVER = {"command": "l-log", "args": ["mcp"]}
 KEY = JsonKey([("mcpServers",)], "l-log", SERVER, comments=True)
+HOOKS = hooks_edit(CLAUDE, None)
 TABLE = TomlTable("mcp_servers", "l-log", SERVER)
 
 words = st.text('a/*,:{}[]"\\ é\n', max_size=5)
@@ -55,9 +58,9 @@ def test_a_key_that_the_user_moved_is_removed_wherever_it_stands(place, gap):
 def test_a_hook_that_shares_its_group_leaves_the_others():
     other = {"type": "command", "command": "l-log sync"}
     text = json.dumps({"hooks": {"Stop": [{"hooks": [{"command": "uv run l-log hook stop"}, other]}]}})
-    added = ClaudeHooks("").add(text)
+    added = HOOKS.add(text)
     assert added.count("hook stop") == 1
-    assert json.loads(ClaudeHooks("").remove(added)) == {"hooks": {"Stop": [{"hooks": [other]}]}}
+    assert json.loads(HOOKS.remove(added)) == {"hooks": {"Stop": [{"hooks": [other]}]}}
 
 
 @given(st.lists(st.sampled_from(["# Title", "", "text", "```\ncode\n```", " "]), max_size=5), st.booleans())
@@ -94,6 +97,6 @@ def test_toml_keeps_what_the_user_added_in_and_after_our_table():
 
 def test_a_hook_joined_to_the_users_command_is_theirs():
     hooks = {"hooks": {"Stop": [{"hooks": [{"command": "l-log hook stop && ./notify.sh"}]}]}}
-    added = ClaudeHooks("").add(json.dumps(hooks))
+    added = HOOKS.add(json.dumps(hooks))
     assert added.count("hook stop") == 1
-    assert json.loads(ClaudeHooks("").remove(added)) == hooks
+    assert json.loads(HOOKS.remove(added)) == hooks

@@ -15,7 +15,7 @@ def claude(repo):
 
 def fire(project, event, env=None, **fields):
     hooks = json.loads((project.root / ".claude/settings.json").read_text())["hooks"]
-    _, *arguments = shlex.split(hooks[event][0]["hooks"][0]["command"])
+    _, *arguments = shlex.split(hooks[event][0]["hooks"][0]["command"].partition(" 2>")[0])
     call = {"session_id": "s1", "cwd": str(project.root), "hook_event_name": event, **fields}
     said = project.run(*arguments, stdin=json.dumps(call), env=env).stdout
     # File times move in ticks.

@@ -14,15 +14,16 @@ import yaml
 from support import COMMAND, count_tokens, require
 
 SKILL = ".agents/skills/l-log/SKILL.md"
+ALWAYS = {".gitattributes", ".ignore", "logs/chat.csv"}
 FILES = {
     "claude": {"CLAUDE.md", ".claude/skills/l-log/SKILL.md", ".claude/settings.json", ".mcp.json"},
-    "cursor": {"AGENTS.md", SKILL, ".cursor/mcp.json"},
-    "windsurf": {"AGENTS.md", SKILL},
-    "opencode": {"AGENTS.md", SKILL, "opencode.json"},
-    "codex": {"AGENTS.md", SKILL, ".codex/config.toml"},
+    "cursor": {"AGENTS.md", SKILL, ".cursor/mcp.json", ".cursor/hooks.json"},
+    "windsurf": {"AGENTS.md", SKILL, ".devin/mcp_config.json"},
+    "opencode": {"AGENTS.md", SKILL, "opencode.json", ".opencode/plugins/l-log.js"},
+    "codex": {"AGENTS.md", SKILL, ".codex/config.toml", ".codex/hooks.json"},
     "gemini": {"GEMINI.md", SKILL, ".gemini/settings.json"},
     "antigravity": {".agents/rules/l-log.md", SKILL, ".agents/mcp_config.json"},
-    "copilot": {"AGENTS.md", SKILL, ".vscode/mcp.json"},
+    "copilot": {"AGENTS.md", SKILL, ".vscode/mcp.json", ".mcp.json", ".github/hooks/l-log.json"},
 }
 USERS_FILES = {
     "AGENTS.md": "\ufeff# Rules\r\n\r\nBe kind.",
@@ -56,7 +57,7 @@ def text(project, name):
 @pytest.mark.parametrize("agent", [*FILES, None])
 def test_it_lists_what_it_writes_repeats_nothing_and_can_be_undone(repo, agent):
     options = ["--mcp", *(["--agent", agent] if agent else [])]
-    expected = FILES.get(agent, {"AGENTS.md", SKILL, ".mcp.json"}) | {".gitattributes", "logs/chat.csv"}
+    expected = FILES.get(agent, {"AGENTS.md", SKILL, ".mcp.json"}) | ALWAYS
     before = contents(repo)
     assert listed(repo.run("init", *options, "--dry-run")) == expected
     assert contents(repo) == before
@@ -77,7 +78,13 @@ def test_it_detects_agents_from_any_folder_of_the_project(repo):
     repo.write("src/a.py", "")
     before = contents(repo)
     repo.run("init", cwd="src")
-    assert contents(repo).keys() - before.keys() == {"AGENTS.md", SKILL, ".gitattributes", "logs/chat.csv"}
+    assert contents(repo).keys() - before.keys() == {
+        "AGENTS.md",
+        SKILL,
+        ".cursor/hooks.json",
+        ".gemini/settings.json",
+        *ALWAYS,
+    }
     assert "l-log context" in text(repo, "GEMINI.md")
     assert repo.git("check-attr", "merge", "logs/chat.csv").endswith("union\n")
 
@@ -158,7 +165,10 @@ def test_links_stay_links_and_never_lead_outside(folder, tmp_path):
 
 def test_removing_one_agent_keeps_what_another_reads(repo):
     repo.run("init", "--agent", "Codex", "--agent", "cursor", "--mcp")
-    assert listed(repo.run("init", "--remove", "--agent=codex")) == {".codex/config.toml"}
+    assert listed(repo.run("init", "--remove", "--agent=codex")) == {
+        ".codex/config.toml",
+        ".codex/hooks.json",
+    }
     assert "AGENTS.md" in listed(repo.run("init", "--remove", "--agent=cursor"))
 
 

@@ -1,18 +1,36 @@
-"""Telling git to merge a log line by line."""
+"""What git and search tools are told about a log and its diffs."""
 
 import os
 import re
 from pathlib import Path
 
+from lean_log.agents.setup.blocks import Lines
+from lean_log.agents.setup.files import Change
 from lean_log.store.places import repository_root
 
+# No changed line ends, no lines in `git grep` or `git diff`, and folded in a review on GitHub.
+_DIFF_ATTRIBUTES = "-text -diff linguist-generated"
 
-def union_rule(log_path: Path) -> tuple[Path, str] | None:
-    """The `.gitattributes` file and the line that it needs. None outside a repository."""
+
+def tool_settings(root: Path, log_path: Path, *, is_shared: bool = False) -> list[Change]:
+    """None for a log outside the project, or for one that git does not track because it is shared."""
     log_path = Path(os.path.realpath(log_path))
-    root = repository_root(log_path.parent)
-    if root is None:
-        return None
-    pattern = re.sub(r"([*?\[\\]|^[#!])", r"\\\1", log_path.relative_to(root).as_posix())
-    pattern = re.sub(r"\s", "[[:space:]]", pattern)
-    return root / ".gitattributes", f"{pattern if '/' in pattern else '/' + pattern} merge=union"
+    if is_shared or not log_path.is_relative_to(root):
+        return []
+    log = log_path.relative_to(root)
+    diffs = f"{_pattern(log.parent / 'diff')}/*.diff"
+    # ripgrep knows no [[:space:]], and git no escaped space.
+    changes = [Change(root / ".ignore", "diffs out of searches", Lines([diffs]))]
+    if repository_root(log_path.parent) == root:
+        lines = [f"{_spaceless(_pattern(log))} merge=union", f"{_spaceless(diffs)} {_DIFF_ATTRIBUTES}"]
+        changes.insert(0, Change(root / ".gitattributes", "merge=union, diffs out of reviews", Lines(lines)))
+    return changes
+
+
+def _pattern(path: Path) -> str:
+    pattern = re.sub(r"([*?\[{\\]|^[#!])", r"\\\1", path.as_posix())
+    return pattern if "/" in pattern else f"/{pattern}"
+
+
+def _spaceless(pattern: str) -> str:
+    return re.sub(r"\s", "[[:space:]]", pattern)

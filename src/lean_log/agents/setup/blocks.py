@@ -1,7 +1,7 @@
-"""A marked block of lines in a Markdown file or in `.gitattributes`."""
+"""A marked block of lines in a Markdown file, `.gitattributes` or `.ignore`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lean_log.agents.setup.edit import CannotEdit, line_end, with_paragraph, without_paragraph
 
@@ -68,17 +68,23 @@ class Block:
         return "" if spans and self._front_matter and _ONLY_FRONT_MATTER.fullmatch(text) else text
 
 
-class Attribute(Block):
-    """One line of `.gitattributes`. Those of other logs stay in the block."""
+class Lines(Block):
+    """Lines of `.gitattributes` or `.ignore`. Those of other logs stay in the block."""
 
-    def __init__(self, line: str) -> None:
-        super().__init__(line + "\n", comment="# {}")
-        self._line = line
+    def __init__(self, lines: Sequence[str]) -> None:
+        super().__init__("".join(f"{line}\n" for line in lines), comment="# {}")
+        self._lines = lines
 
     def add(self, text: str) -> str:
-        pattern, attribute = self._line.split()
-        lines = map(str.split, text.splitlines())
-        if any(words and words[0] in (pattern, f"/{pattern}") and attribute in words for words in lines):
+        missing = [line for line in self._lines if not any(_says(other, line) for other in text.splitlines())]
+        if not missing:
             return text
         earlier = [line for line in block_in(text).splitlines() if not _MARKER.match(line)]
-        return Block("".join(f"{line}\n" for line in [*earlier, self._line]), comment="# {}").add(text)
+        return Block("".join(f"{line}\n" for line in [*earlier, *missing]), comment="# {}").add(text)
+
+
+def _says(line: str, wanted: str) -> bool:
+    """Whether `line` has the pattern of `wanted`, and at least its attributes."""
+    pattern, *attributes = line.split() or [""]
+    wanted_pattern, *wanted_attributes = wanted.split()
+    return pattern in (wanted_pattern, f"/{wanted_pattern}") and set(attributes) >= set(wanted_attributes)

@@ -5,15 +5,19 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from lean_log.agents.hooks import protocols
 from lean_log.agents.setup.edit import Edit
 from lean_log.agents.setup.keys import JsonKey, TomlTable
 from lean_log.model.errors import InputError
 from lean_log.model.schema import split_list
+from lean_log.store.places import LOG_VARIABLE
 
 SERVER_NAME = "l-log"
 WORKSPACE_VARIABLE = "${workspaceFolder}"
 SHARED_RULES = "AGENTS.md"
-CLAUDE_SETTINGS = ".claude/settings.json"
+# Codex starts a server with hardly any variables but those that are named.
+_PASSED_BY_CODEX = [LOG_VARIABLE, "LLM_LOG_CACHE_DIR", "XDG_CACHE_HOME"]
+_VS_CODE_SERVERS = ".vscode/mcp.json"
 
 
 class Agent(NamedTuple):
@@ -24,6 +28,9 @@ class Agent(NamedTuple):
     servers: tuple[str, ...]
     rules: tuple[str, ...] = (SHARED_RULES,)
     skill: str = ".agents/skills/l-log/SKILL.md"
+    hooks: protocols.Protocol | None = None
+    # Read by another program of the same name.
+    second_servers: tuple[str, ...] = ()
 
 
 AGENTS = {
@@ -33,16 +40,26 @@ AGENTS = {
         (".mcp.json",),
         ("CLAUDE.md", ".claude/CLAUDE.md"),
         ".claude/skills/l-log/SKILL.md",
+        protocols.CLAUDE,
     ),
-    "cursor": Agent("Cursor", (".cursor", ".cursorrules"), (".cursor/mcp.json",)),
-    "windsurf": Agent("Windsurf", (".windsurf", ".windsurfrules"), ("~/.codeium/windsurf/mcp_config.json",)),
+    "cursor": Agent("Cursor", (".cursor", ".cursorrules"), (".cursor/mcp.json",), hooks=protocols.CURSOR),
+    "windsurf": Agent(
+        "Devin (Windsurf)", (".devin", ".windsurf", ".windsurfrules"), (".devin/mcp_config.json",)
+    ),
     "opencode": Agent(
         "OpenCode",
         ("opencode.json", "opencode.jsonc", ".opencode"),
         ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"),
+        hooks=protocols.OPENCODE,
     ),
-    "codex": Agent("Codex", (".codex", "AGENTS.override.md"), (".codex/config.toml",)),
-    "gemini": Agent("Gemini CLI", ("GEMINI.md", ".gemini"), (".gemini/settings.json",), ("GEMINI.md",)),
+    "codex": Agent("Codex", (".codex", "AGENTS.override.md"), (".codex/config.toml",), hooks=protocols.CODEX),
+    "gemini": Agent(
+        "Gemini CLI",
+        ("GEMINI.md", ".gemini"),
+        (".gemini/settings.json",),
+        ("GEMINI.md",),
+        hooks=protocols.GEMINI,
+    ),
     "antigravity": Agent(
         "Antigravity",
         (".agents/rules", ".agents/workflows", ".agents/mcp_config.json", ".agent"),
@@ -51,13 +68,26 @@ AGENTS = {
     ),
     "copilot": Agent(
         "Copilot",
-        (".github/copilot-instructions.md", ".github/instructions", ".vscode/mcp.json"),
-        (".vscode/mcp.json",),
+        (".github/copilot-instructions.md", ".github/instructions", ".github/hooks", _VS_CODE_SERVERS),
+        (_VS_CODE_SERVERS,),
+        hooks=protocols.COPILOT,
+        second_servers=(".mcp.json",),
     ),
 }
 # Any agent that reads AGENTS.md.
 PLAIN = Agent("other clients", (), (".mcp.json",))
-_ALIASES = {"claude-code": "claude", "gemini-cli": "gemini", "github-copilot": "copilot", "vscode": "copilot"}
+_ALIASES = {
+    "claude-code": "claude",
+    "gemini-cli": "gemini",
+    "github-copilot": "copilot",
+    "vscode": "copilot",
+    "copilot-cli": "copilot",
+    "devin": "windsurf",
+}
+
+
+def is_agent_name(word: str) -> bool:
+    return word.lower() in (*AGENTS, *_ALIASES)
 
 
 def agents_named(values: Iterable[str]) -> list[Agent]:
@@ -75,26 +105,27 @@ def agents_in_use(root: Path) -> list[Agent]:
     return [agent for agent in AGENTS.values() if any((root / sign).exists() for sign in agent.signs)]
 
 
-def server_edit(agent: Agent, log: str | None) -> Edit:
-    """The agent's entry for the server. Without `log`, the server finds the project's own."""
+def server_edit(file: str, log: str | None) -> Edit:
+    """The server's entry in the form of that file. Without `log`, the server finds the project's own."""
     arguments = ["mcp", *([log] if log else [])]
     launch: dict[str, object] = {"command": "l-log", "args": arguments}
-    if agent is AGENTS["codex"]:
-        return TomlTable("mcp_servers", SERVER_NAME, launch)
-    if agent is AGENTS["opencode"]:
+    if file in AGENTS["codex"].servers:
+        return TomlTable("mcp_servers", SERVER_NAME, {**launch, "env_vars": _PASSED_BY_CODEX})
+    if file in AGENTS["opencode"].servers:
         launch = {"type": "local", "command": ["l-log", *arguments]}
         return JsonKey([("mcp",), ("mcp", "servers")], SERVER_NAME, launch, comments=True)
-    if agent is AGENTS["copilot"]:
+    if file == _VS_CODE_SERVERS:
         return JsonKey([("servers",)], SERVER_NAME, {"type": "stdio", **launch}, comments=True)
-    return JsonKey([("mcpServers",)], SERVER_NAME, launch, comments=agent is AGENTS["gemini"])
+    return JsonKey([("mcpServers",)], SERVER_NAME, launch, comments=file in AGENTS["gemini"].servers)
 
 
 def client_snippets(log_path: Path) -> str:
     """Each client's configuration for this log, with those that share a form together."""
     places: dict[str, list[str]] = {}
     for agent in AGENTS.values():
-        snippet = server_edit(agent, str(log_path)).snippet
-        places.setdefault(snippet, []).append(f"# {agent.title}: {agent.servers[0]}\n")
+        for file in (agent.servers[0], *agent.second_servers):
+            snippet = server_edit(file, str(log_path)).snippet
+            places.setdefault(snippet, []).append(f"# {agent.title}: {file}\n")
     next(iter(places.values())).append("# Claude Desktop: claude_desktop_config.json\n")
     parts = ["".join(titles) + snippet for snippet, titles in places.items()]
     variable = json.dumps({"LLM_LOG_PATH": str(log_path)}, ensure_ascii=False)

@@ -21,9 +21,9 @@ class Change(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """`refuse` is a file that should have changed; `advise` is one that only the user may change."""
+    """`refuse` is a file that should have changed."""
 
-    action: Literal["create", "update", "delete", "refuse", "advise"]
+    action: Literal["create", "update", "delete", "refuse"]
     path: Path
     purpose: str
     reason: str = ""
@@ -48,52 +48,68 @@ def text_of(path: Path) -> str:
     return ""
 
 
+def is_installed(change: Change) -> bool:
+    """Whether the file has our part, current or not."""
+    text = text_of(change.path)
+    with suppress(CannotEdit):
+        return change.edit.remove(text) != text
+    return False
+
+
 def apply(root: Path, changes: Iterable[Change], *, dry_run: bool) -> Iterator[Outcome]:
     """Each file once, under however many names it is linked."""
-    by_file: dict[Path, Change] = {}
+    by_file: dict[Path, dict[str, Change]] = {}
     linked: set[Path] = set()
     for change in changes:
         real = Path(os.path.realpath(change.path))
-        if real not in by_file or real == change.path:
-            by_file[real] = change
-        if change.path.is_symlink():
-            linked.add(real)
-    for real, change in by_file.items():
-        # A file without our name has nothing to remove, whatever state it is in.
+        # A file without our part has nothing to remove, whatever state it is in.
         if change.is_removal and "l-log" not in text_of(real):
             continue
+        by_purpose = by_file.setdefault(real, {})
+        if change.purpose not in by_purpose or real == change.path:
+            by_purpose[change.purpose] = change
+        if change.path.is_symlink():
+            linked.add(real)
+    for real, by_purpose in by_file.items():
+        own = list(by_purpose.values())
         try:
-            yield from _apply(root, real, change, dry_run=dry_run, may_delete=real not in linked)
+            yield from _apply(root, real, own, dry_run=dry_run, may_delete=real not in linked)
         except (CannotEdit, OSError) as error:
             reason = (isinstance(error, OSError) and (error.strerror or "").lower()) or str(error)
-            yield Outcome(
-                "refuse", change.path, change.purpose, reason, change.edit.snippet, change.is_removal
-            )
+            for path, purpose, edit, is_removal in own:
+                yield Outcome("refuse", path, purpose, reason, edit.snippet, is_removal)
 
 
-def _apply(root: Path, real: Path, change: Change, *, dry_run: bool, may_delete: bool) -> Iterator[Outcome]:
+def _apply(
+    root: Path, real: Path, changes: list[Change], *, dry_run: bool, may_delete: bool
+) -> Iterator[Outcome]:
     data = _read(real)
     encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
     try:
-        old = data.decode(encoding)
+        text = data.decode(encoding)
     except UnicodeDecodeError:
         raise CannotEdit("it is not UTF-8") from None
-    new = change.edit.remove(old) if change.is_removal else change.edit.add(old)
-    if new == old:
+    purposes = []
+    for change in changes:
+        old, text = text, change.edit.remove(text) if change.is_removal else change.edit.add(text)
+        if text != old:
+            purposes.append(change.purpose)
+    if not purposes:
         return
     if not real.is_relative_to(root):
         raise CannotEdit("it links to a file outside the project")
-    if not new and may_delete:
+    path, purpose = changes[0].path, ", ".join(purposes)
+    if not text and may_delete:
         if not dry_run:
             real.unlink()
             _remove_empty_folders(root, real.parent)
-        yield Outcome("delete", change.path, change.purpose)
+        yield Outcome("delete", path, purpose)
         return
     existed = real.exists()
     if not dry_run:
         real.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(real, [new.encode(encoding)])
-    yield Outcome("update" if existed else "create", change.path, change.purpose)
+        replace_file(real, [text.encode(encoding)])
+    yield Outcome("update" if existed else "create", path, purpose)
 
 
 def _remove_empty_folders(root: Path, folder: Path) -> None:

@@ -3,17 +3,15 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lean_log.agents.setup import json_text
 from lean_log.agents.setup.edit import CannotEdit, with_paragraph, without_paragraph
 from lean_log.agents.setup.json_text import Steps
 
-_OUR_HOOK = re.compile(r"""(?:^|[\s/\\])l-log(?:\.exe)?["']? hook (?:session-start|stop)\b""")
 
-
-def _at(data: Any, steps: Steps) -> Any:
+def value_at(data: Any, steps: Steps) -> Any:
     for step in steps:
         if isinstance(step, str) and not isinstance(data, dict):
             return None
@@ -21,22 +19,22 @@ def _at(data: Any, steps: Steps) -> Any:
     return data
 
 
-def _with_member(text: str, steps: Sequence[str], key: str | None, value: object) -> str:
+def with_member(text: str, steps: Sequence[str], key: str | None, value: object) -> str:
     """Appends to the object or array at `steps`, making whatever is missing on the way."""
     data = json_text.parse(text, comments=True)
-    found, kind = _at(data, steps), list if key is None else dict
+    found, kind = value_at(data, steps), list if key is None else dict
     if isinstance(found, kind):
         return json_text.append(text, steps, key, value)
-    parent = _at(data, steps[:-1])
+    parent = value_at(data, steps[:-1])
     if isinstance(parent, dict) and steps[-1] in parent:
         raise CannotEdit(f'its "{steps[-1]}" is not a JSON {"array" if kind is list else "object"}')
-    return _with_member(text, steps[:-1], steps[-1], [value] if key is None else {key: value})
+    return with_member(text, steps[:-1], steps[-1], [value] if key is None else {key: value})
 
 
-def _without_member(text: str, steps: Steps) -> str:
+def without_member(text: str, steps: Steps) -> str:
     """Also takes out the objects and arrays that this leaves empty."""
     text = json_text.delete(text, steps)
-    while (steps := steps[:-1]) and not _at(json_text.parse(text, comments=True), steps):
+    while (steps := steps[:-1]) and not value_at(json_text.parse(text, comments=True), steps):
         shorter = json_text.delete(text, steps)
         if shorter.count("/") < text.count("/"):
             break  # The user left a comment in it.
@@ -51,7 +49,11 @@ def _changes(current: object, wanted: Mapping[str, object]) -> dict[str, object]
     command = current.get("command")
     if (command[:2] != ["l-log", "mcp"]) if isinstance(command, list) else (command != "l-log"):
         return {}
-    return {key: value for key, value in wanted.items() if key in current and current[key] != value}
+    changes = {key: value for key, value in wanted.items() if key in current and current[key] != value}
+    if isinstance(passed := wanted.get("env_vars"), list):
+        theirs = list(current.get("env_vars", []))
+        changes["env_vars"] = theirs + [name for name in passed if name not in theirs]
+    return {key: value for key, value in changes.items() if current.get(key) != value}
 
 
 class JsonKey:
@@ -71,68 +73,24 @@ class JsonKey:
 
     def _holders(self, data: object) -> list[Sequence[str]]:
         return [
-            home for home in self._homes if isinstance(found := _at(data, home), dict) and self._key in found
+            home
+            for home in self._homes
+            if isinstance(found := value_at(data, home), dict) and self._key in found
         ]
 
     def add(self, text: str) -> str:
         data = json_text.parse(text, comments=self._comments)
         for home in self._holders(data):
-            for name, value in _changes(_at(data, home)[self._key], self._value).items():
+            for name, value in _changes(value_at(data, home)[self._key], self._value).items():
                 text = json_text.replace(text, [*home, self._key, name], value)
             return text
-        existing = [home for home in self._homes if _at(data, home) is not None]
-        return _with_member(text, existing[-1] if existing else self._homes[0], self._key, self._value)
+        existing = [home for home in self._homes if value_at(data, home) is not None]
+        return with_member(text, existing[-1] if existing else self._homes[0], self._key, self._value)
 
     def remove(self, text: str) -> str:
         for home in self._holders(json_text.parse(text, comments=self._comments)):
-            text = _without_member(text, [*home, self._key])
+            text = without_member(text, [*home, self._key])
         return text
-
-
-class ClaudeHooks:
-    """Our hooks are known by their command, wherever among the user's they stand."""
-
-    def __init__(self, log_argument: str) -> None:
-        self._commands = {
-            "SessionStart": f"l-log hook session-start{log_argument}",
-            "Stop": f"l-log hook stop{log_argument}",
-        }
-
-    @property
-    def snippet(self) -> str:
-        return self.add("")
-
-    def _ours(self, text: str, event: str) -> Iterator[tuple[Steps, str]]:
-        groups = _at(json_text.parse(text), ["hooks", event])
-        for place, group in enumerate(groups if isinstance(groups, list) else []):
-            hooks = _at(group, ["hooks"])
-            for inner, hook in enumerate(hooks if isinstance(hooks, list) else []):
-                if _OUR_HOOK.search(command := str(_at(hook, ["command"]))):
-                    yield ["hooks", event, place, "hooks", inner], command
-
-    def add(self, text: str) -> str:
-        for event, command in self._commands.items():
-            steps, current = next(self._ours(text, event), (None, ""))
-            if steps is None:
-                # A resumed conversation still holds its context.
-                matcher = {"matcher": "startup|clear|compact"} if event == "SessionStart" else {}
-                group = {**matcher, "hooks": [{"type": "command", "command": command, "timeout": 30}]}
-                text = _with_member(text, ["hooks", event], None, group)
-            elif current != command and current.startswith("l-log ") and not _is_extended(current):
-                text = json_text.replace(text, [*steps, "command"], command)
-        return text
-
-    def remove(self, text: str) -> str:
-        for event in self._commands:
-            while steps := next((at for at, hook in self._ours(text, event) if not _is_extended(hook)), None):
-                is_alone = len(_at(json_text.parse(text), steps[:-1])) == 1
-                text = _without_member(text, steps[:-2] if is_alone else steps)
-        return text
-
-
-def _is_extended(command: str) -> bool:
-    """Whether the user has made our command part of a longer one, which is then theirs."""
-    return bool(re.search(r"[;&|<>#\n]", re.sub(r"'[^']*'", "", command)))
 
 
 def _toml(text: str) -> dict[str, Any]:
@@ -175,7 +133,7 @@ class TomlTable:
     def remove(self, text: str) -> str:
         import tomlkit
 
-        if _at(_toml(text), [self._home, self._key]) is None:
+        if value_at(_toml(text), [self._home, self._key]) is None:
             return text
         # By lines where it can be: tomlkit would take along the comments above the next table.
         name = rf"""{self._home}\.["']?{self._key}["']?(?:\.[\w-]+)*"""

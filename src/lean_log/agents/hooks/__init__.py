@@ -1,0 +1,1 @@
+"""Hooks: what the log says to an agent without being asked."""
