@@ -1,11 +1,10 @@
 """What the model makes of a log's entries, each read when it is first needed."""
 
-from collections.abc import Callable
 from itertools import islice
 
 from lean_log.index.encoder import Encoder, Floats, Reading
 from lean_log.index.entries import Index
-from lean_log.index.vectors import Answer, Vectors, with_vectors
+from lean_log.index.vectors import Vectors
 from lean_log.model.entry import Entry
 from lean_log.model.schema import with_breaks
 
@@ -14,10 +13,10 @@ MOST_ENTRIES = 20_000
 
 
 class Meanings:
-    def __init__(self, index: Index, encoder: Encoder, vectors: Vectors) -> None:
+    def __init__(self, index: Index, encoder: Encoder) -> None:
         self._index = index
         self._encoder = encoder
-        self._vectors = vectors
+        self._vectors = Vectors(index.log.path, encoder.stamp)
         self._digests = dict(index.digests(MOST_ENTRIES))
 
     def unread(self, among_last: int = MOST_ENTRIES) -> list[int]:
@@ -40,18 +39,6 @@ class Meanings:
 
     def save(self) -> None:
         self._vectors.save(keep=self._digests.values())
-
-
-def with_meanings(index: Index, encoder: Encoder, ask: Callable[[Meanings], Answer]) -> Answer:
-    """`ask` may run twice. What it had the model read is kept."""
-
-    def asked(vectors: Vectors) -> Answer:
-        meanings = Meanings(index, encoder, vectors)
-        answer = ask(meanings)
-        meanings.save()
-        return answer
-
-    return with_vectors(index.log.path, encoder.stamp, asked)
 
 
 def _text_of(entry: Entry) -> str:

@@ -3,103 +3,82 @@
 They are keyed by the entry's digest, so an edited entry is read again and a rebuilt index loses nothing.
 """
 
-import sqlite3
 import zlib
-from collections.abc import Callable, Collection
-from contextlib import closing, suppress
+from collections.abc import Collection, Iterable
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
 from lean_log.index.database import IN_LIST, Database
+from lean_log.index.disposable import with_cache
 from lean_log.index.encoder import Floats, Reading
 from lean_log.store.places import cache_folder, path_key
 
-Answer = TypeVar("Answer")
-
-# Change it with the tables, or with the text that is read of an entry.
-_VERSION = 1
-_TABLES = (
-    "DROP TABLE IF EXISTS wholes",
-    "DROP TABLE IF EXISTS tokens",
-    "CREATE TABLE wholes(key INTEGER PRIMARY KEY, vector BLOB)",
-    "CREATE TABLE tokens(key INT UNIQUE, vectors BLOB, count INT)",
-)
+# Any change to this text empties old files. Raise the version with what is read of an entry.
+_TABLES = """
+-- Version 1, model {model}
+CREATE TABLE wholes(digest INTEGER PRIMARY KEY, vector BLOB);
+CREATE TABLE tokens(digest INT UNIQUE, vectors BLOB, count INT)
+"""
 # An entry's tokens take sixty times the room of its one vector, so only those read last are kept.
 _TOKENS_KEPT = 500
-# A byte for each number moves a similarity by under 0.01.
+# One byte for each number moves a similarity by under 0.01.
 _SCALE = 127
 
 
 class Vectors:
     """What `put` is given waits in memory until `save`, so the file is never locked while the model works."""
 
-    def __init__(self, connection: sqlite3.Connection, model: str) -> None:
-        self._db = Database(connection)
-        self._version = zlib.crc32(f"{_VERSION} {model}".encode(errors="replace")) >> 1
+    def __init__(self, log: Path, model_stamp: str) -> None:
+        self._path = cache_folder() / "vectors" / f"{path_key(log)}.sqlite"
+        self._tables = _TABLES.format(model=zlib.crc32(model_stamp.encode(errors="replace")))
+        self._wholes = with_cache(self._path, self._tables, _all_wholes, wait=True)
         self._unsaved: dict[int, tuple[bytes, int]] = {}
-        if self._db.value("PRAGMA user_version") != self._version:
-            with connection:
-                for statement in ("BEGIN IMMEDIATE", *_TABLES, f"PRAGMA user_version = {self._version}"):
-                    self._db.run(statement)
-        self._wholes: dict[int, bytes] = dict(self._db.run("SELECT key, vector FROM wholes"))
 
-    def __contains__(self, key: int) -> bool:
-        return key in self._wholes
+    def __contains__(self, digest: int) -> bool:
+        return digest in self._wholes
 
-    def wholes(self, keys: Collection[int]) -> Floats:
-        """A row for each key."""
-        return _unpacked(b"".join(self._wholes[key] for key in keys), len(keys))
+    def wholes(self, digests: Collection[int]) -> Floats:
+        """A row for each digest."""
+        return _unpacked(b"".join(self._wholes[digest] for digest in digests), len(digests))
 
-    def get(self, key: int) -> Reading | None:
+    def get(self, digest: int) -> Reading | None:
         """None also where only the tokens are no longer kept."""
-        sql = "SELECT vectors, count FROM tokens WHERE key = ?"
-        tokens = self._unsaved.get(key) or self._db.run(sql, key).fetchone()
-        return _reading(self._wholes[key], *tokens) if tokens and key in self._wholes else None
+        if digest not in self._wholes:
+            return None
+        stored = partial(_tokens_of, digest)
+        tokens = self._unsaved.get(digest) or with_cache(self._path, self._tables, stored, wait=False)
+        return _reading(self._wholes[digest], *tokens) if tokens else None
 
-    def put(self, key: int, reading: Reading) -> Reading:
+    def put(self, digest: int, reading: Reading) -> Reading:
         """Returns it rounded as `get` will, so that a question gets the same answer twice."""
-        self._wholes[key] = _packed(reading.whole)
-        self._unsaved[key] = _packed(reading.tokens), len(reading.tokens)
-        return _reading(self._wholes[key], *self._unsaved[key])
+        self._wholes[digest] = _packed(reading.whole)
+        self._unsaved[digest] = _packed(reading.tokens), len(reading.tokens)
+        return _reading(self._wholes[digest], *self._unsaved[digest])
 
-    def save(self, keep: Collection[int]) -> None:
-        """Drops every key but those in `keep`. If the file is busy, a later call does the work again."""
+    def save(self, keep: Iterable[int]) -> None:
+        """Drops every digest but those in `keep`."""
         stale = self._wholes.keys() - keep
-        unsaved, self._unsaved = self._unsaved, {}
-        if not unsaved and not stale:
-            return
-        with suppress(sqlite3.OperationalError), self._db.connection:
-            self._db.run("BEGIN IMMEDIATE")
-            if self._db.value("PRAGMA user_version") != self._version:
-                return
-            for key, (tokens, count) in unsaved.items():
-                self._db.run("REPLACE INTO wholes VALUES(?,?)", key, self._wholes[key])
-                self._db.run("REPLACE INTO tokens VALUES(?,?,?)", key, tokens, count)
-            self._db.run(f"DELETE FROM wholes WHERE key {IN_LIST}", stale)
-            self._db.run(f"DELETE FROM tokens WHERE key {IN_LIST}", stale)
-            self._db.run(
-                "DELETE FROM tokens WHERE rowid <= (SELECT max(rowid) FROM tokens) - ?", _TOKENS_KEPT
-            )
+        if self._unsaved or stale:
+            with_cache(self._path, self._tables, partial(self._write, stale), wait=True)
+        self._unsaved.clear()
+
+    def _write(self, stale: set[int], db: Database) -> None:
+        for digest, tokens in self._unsaved.items():
+            db.run("REPLACE INTO wholes VALUES(?,?)", digest, self._wholes[digest])
+            db.run("REPLACE INTO tokens VALUES(?,?,?)", digest, *tokens)
+        db.run(f"DELETE FROM wholes WHERE digest {IN_LIST}", stale)
+        db.run(f"DELETE FROM tokens WHERE digest {IN_LIST}", stale)
+        db.run("DELETE FROM tokens WHERE rowid <= (SELECT max(rowid) FROM tokens) - ?", _TOKENS_KEPT)
 
 
-def with_vectors(log: Path, model: str, ask: Callable[[Vectors], Answer]) -> Answer:
-    """`ask`'s answer from `model`'s vectors. Whatever is wrong with the file, they are made again."""
-    path = cache_folder() / "vectors" / f"{path_key(log)}.sqlite"
-    try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return _asked(path, model, ask)
-    except (sqlite3.Error, OSError) as error:
-        if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
-            with suppress(OSError):
-                path.unlink()
-    return _asked(":memory:", model, ask)
+def _all_wholes(db: Database) -> dict[int, bytes]:
+    return dict(db.run("SELECT digest, vector FROM wholes"))
 
 
-def _asked(path: Path | str, model: str, ask: Callable[[Vectors], Answer]) -> Answer:
-    with closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as connection:
-        return ask(Vectors(connection, model))
+def _tokens_of(digest: int, db: Database) -> tuple[bytes, int] | None:
+    return next(db.run("SELECT vectors, count FROM tokens WHERE digest = ?", digest), None)
 
 
 def _reading(whole: bytes, tokens: bytes, count: int) -> Reading:

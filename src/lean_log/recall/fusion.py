@@ -14,7 +14,7 @@ import numpy as np
 
 from lean_log.index.encoder import Encoder, Reading
 from lean_log.index.entries import Index
-from lean_log.index.meanings import Meanings, with_meanings
+from lean_log.index.meanings import Meanings
 from lean_log.model.hits import CLOSE, SURE
 
 # An entry's number, its score and its confidence.
@@ -56,8 +56,12 @@ def fused(
     """Best first. The best score stays what words gave, so that it compares with commits as before."""
     if encoder.bytes_per_token(question) < _FEWEST_BYTES_PER_TOKEN:
         return by_words
-    asked = encoder.read(question)
-    return with_meanings(index, encoder, lambda meanings: _ranked(meanings, asked, floor, by_words, allowed))
+    meanings = Meanings(index, encoder)
+    for number in meanings.unread(_LAST_ALWAYS_READ) + meanings.unread()[:_OLDER_READ_EACH_TIME]:
+        meanings.of(number)
+    ranked = _ranked(meanings, encoder.read(question), floor, by_words, allowed)
+    meanings.save()
+    return ranked
 
 
 def _ranked(
@@ -67,8 +71,6 @@ def _ranked(
     by_words: Sequence[Rated],
     allowed: Collection[int] | None,
 ) -> Sequence[Rated]:
-    for number in meanings.unread(_LAST_ALWAYS_READ) + meanings.unread()[:_OLDER_READ_EACH_TIME]:
-        meanings.of(number)
     wholes = {number: _above(floor, cosine) for number, cosine in meanings.similarities(asked.whole).items()}
     best_score = by_words[0][1] if by_words else 1
     word_share = {number: score / best_score for number, score, _ in by_words}

@@ -1,22 +1,16 @@
 """Turning meaning on: getting the model, proving that it runs, and reading the log with it."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from importlib.util import find_spec
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING
 
 from lean_log.index.entries import Index
 from lean_log.index.source import Source
 from lean_log.store.model_choice import ModelChoice, ModelError, missing_extra, read_choice, save_choice
 from lean_log.store.model_files import DEFAULT_MODEL, download, files_in, is_hub_name
-
-if TYPE_CHECKING:
-    from lean_log.index.meanings import Meanings
 
 _PACKAGES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
 # About half a minute's work.
@@ -76,18 +70,17 @@ def _tried(name: str, folder: Path) -> ModelChoice:
 def _read_entries(source: Source, index: Index, choice: ModelChoice) -> int:
     """Returns how many are left."""
     from lean_log.index.encoder import loaded
-    from lean_log.index.meanings import with_meanings
+    from lean_log.index.meanings import Meanings
 
-    def read(meanings: Meanings) -> int:
-        numbers = meanings.unread()[:_READ_AT_ONCE]
-        try:
-            for done, number in enumerate(numbers):
-                source.progress(done, len(numbers))
-                meanings.of(number)
-                if done % _READ_BETWEEN_SAVES == 0:
-                    meanings.save()
-        finally:
-            source.progress(len(numbers), len(numbers))
-        return len(meanings.unread())
-
-    return with_meanings(index, loaded(files_in(choice.folder)), read) if index.size else 0
+    meanings = Meanings(index, loaded(files_in(choice.folder)))
+    numbers = meanings.unread()[:_READ_AT_ONCE]
+    try:
+        for done, number in enumerate(numbers):
+            source.progress(done, len(numbers))
+            meanings.of(number)
+            if done % _READ_BETWEEN_SAVES == 0:
+                meanings.save()
+    finally:
+        source.progress(len(numbers), len(numbers))
+        meanings.save()
+    return len(meanings.unread())
