@@ -3,12 +3,15 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from lean_log.agents.author import Author, author_of_client
 from lean_log.log import open_log
 from lean_log.model.entry import Entry
+from lean_log.model.origins import Origin
 from lean_log.model.schema import COLUMNS
 from lean_log.model.tokens import estimate_tokens
 from lean_log.render.budget import MOST_CHARACTERS_A_TOKEN, cut_at, is_within, most_that_fit
-from lean_log.render.machine import NO_ENTRIES, entries_csv
+from lean_log.render.machine import NO_ENTRIES, table_csv
+from lean_log.render.why import warning
 from lean_log.store.places import repository_root
 
 CUT = "# cut at …; raise budget\n"
@@ -19,12 +22,16 @@ _WHOLE_COLUMNS = ("id", "created-at", "updated-at")
 class Request:
     """One call's view of the log, found anew so that a log created or moved since is seen."""
 
-    def __init__(self, named_log: str | None, cwd: Path) -> None:
+    def __init__(self, named_log: str | None, cwd: Path, client: str = "", model: str = "") -> None:
+        self._client, self._model = client, model
         self.notes: list[str] = []
         self.log = open_log(named_log, cwd=cwd, on_note=self._hear)
         # A client may start the server anywhere; the work to record is then that of the log's project.
         if repository_root(cwd) in (None, Path.home()) and (root := repository_root(self.log.path.parent)):
             self.log = open_log(self.log.path, cwd=root, on_note=self._hear)
+
+    def author(self) -> Author:
+        return author_of_client(self.log.path, self._client, self._model)
 
     def _hear(self, note: str) -> None:
         if (line := " ".join(note.split())[:_LONGEST_NOTE]) not in self.notes:
@@ -43,22 +50,31 @@ class Request:
         return NO_ENTRIES
 
 
-def _cut(entry: Entry, length: int) -> Entry:
-    return Entry(
+def _table(entries: Sequence[Entry], columns: Sequence[str], length: int | None = None) -> str:
+    """With a `state` column unless all are solved. `length` cuts every long cell, but never that one."""
+    header = list(columns or COLUMNS)
+    rows = [
         [
-            cell if column in _WHOLE_COLUMNS else cut_at(cell, length)
-            for column, cell in zip(COLUMNS, entry.cells, strict=True)
+            entry[name] if length is None or name in _WHOLE_COLUMNS else cut_at(entry[name], length)
+            for name in header
         ]
-    )
+        for entry in entries
+    ]
+    if any(entry.state != "solved" for entry in entries):
+        header.append("state")
+        rows = [
+            [*row, warning(Origin(entry)) or entry.state] for row, entry in zip(rows, entries, strict=True)
+        ]
+    return table_csv(header, rows) if rows else ""
 
 
 def every_row(entries: Sequence[Entry], budget: int, footer: str, columns: Sequence[str] = ()) -> str:
     """All of `entries`. If they are too long for that, their longest cells are cut and `footer` follows."""
 
     def text(length: int) -> str:
-        return "".join(entries_csv([_cut(entry, length) for entry in entries], columns)) + footer
+        return _table(entries, columns, length) + footer
 
-    if is_within(whole := "".join(entries_csv(entries, columns)), budget):
+    if is_within(whole := _table(entries, columns), budget):
         return whole
     longest = min(budget * MOST_CHARACTERS_A_TOKEN, max(len(cell) for e in entries for cell in e.cells))
     length = most_that_fit(longest, lambda length: is_within(text(length), budget))
@@ -77,7 +93,7 @@ def first_rows(
 
     def text(count: int) -> str:
         shown = list(entries[:count])
-        return "".join(entries_csv(shown[::-1] if reverse else shown, columns)) + left_out(count)
+        return _table(shown[::-1] if reverse else shown, columns) + left_out(count)
 
     # Doubling first keeps the cost near that of the reply, however many entries there are.
     most = 1

@@ -17,15 +17,18 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from lean_log import __version__
+from lean_log.agents.mcp.client import Call, Context, client_name, model_in, root_uris, roots_question
+from lean_log.agents.mcp.project import ProjectFinder
 from lean_log.agents.mcp.replies import Request
 from lean_log.agents.mcp.resources import PROMPTS, RESOURCES, Offer
-from lean_log.agents.mcp.tools import TOOLS, call_tool
+from lean_log.agents.mcp.tools import TOOLS, Tool, call_tool
 from lean_log.agents.setup.catalog import SERVER_NAME, WORKSPACE_VARIABLE
 from lean_log.model.errors import LeanLogError
 
 _LONGEST_ERROR = 600
 _READS = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _APPENDS = types.ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+_REWRITES = types.ToolAnnotations(read_only_hint=False, open_world_hint=False)
 
 
 def serve(named_log: str | None) -> None:
@@ -33,13 +36,18 @@ def serve(named_log: str | None) -> None:
     # A client that does not fill this in starts the server in that folder.
     named_log = named_log and named_log.removeprefix(f"{WORKSPACE_VARIABLE}/")
     with suppress(KeyboardInterrupt):
-        anyio.run(_Handlers(named_log, Path.cwd()).run)
+        anyio.run(_Handlers(ProjectFinder(named_log, Path.cwd())).run)
+
+
+def _annotations(tool: Tool) -> types.ToolAnnotations:
+    if tool.is_read_only:
+        return _READS
+    return _APPENDS if tool.only_adds else _REWRITES
 
 
 class _Handlers:
-    def __init__(self, named_log: str | None, cwd: Path) -> None:
-        self._named_log = named_log
-        self._cwd = cwd
+    def __init__(self, project: ProjectFinder) -> None:
+        self._project = project
         # Reads take turns, so that parallel calls share one indexing. A write never waits for that.
         self._readers = anyio.CapacityLimiter(1)
         self._writers = anyio.CapacityLimiter(1)
@@ -72,11 +80,19 @@ class _Handlers:
             is_busy = self._readers.borrowed_tokens or self._writers.borrowed_tokens
             quiet_ticks = 0 if is_busy else quiet_ticks + 1
 
-    async def _answer(self, work: Callable[[Request], str], *, writes: bool = False) -> tuple[str, bool]:
+    def _question(self, context: Context, call: Call) -> types.InputRequiredResult | None:
+        return roots_question(context, call) if self._project.needs_roots else None
+
+    async def _answer(
+        self, context: Context, call: Call, work: Callable[[Request], str], *, writes: bool = False
+    ) -> tuple[str, bool]:
         """The reply, and whether it is an error: the server's one error boundary."""
         try:
+            folder = self._project.folder(await root_uris(context, call) if self._project.needs_roots else ())
             text = await anyio.to_thread.run_sync(
-                lambda: work(Request(self._named_log, self._cwd)),
+                lambda: work(
+                    Request(self._project.named_log, folder, client_name(context), model_in(context))
+                ),
                 limiter=self._writers if writes else self._readers,
             )
             is_error = False
@@ -87,10 +103,10 @@ class _Handlers:
         # A file name can hold bytes that JSON cannot carry.
         return text.encode(errors="replace").decode(), is_error
 
-    async def _offered(self, offers: dict[str, Offer], name: str) -> str:
+    async def _offered(self, context: Context, call: Call, offers: dict[str, Offer], name: str) -> str:
         if name not in offers:
             raise MCPError(types.INVALID_PARAMS, f"unknown name '{name[:60]}'; use {', '.join(offers)}")
-        text, is_error = await self._answer(offers[name].read)
+        text, is_error = await self._answer(context, call, offers[name].read)
         if is_error:
             raise MCPError(types.INTERNAL_ERROR, text)
         return text
@@ -101,14 +117,20 @@ class _Handlers:
                 name=name,
                 description=tool.description,
                 input_schema=tool.schema,
-                annotations=_READS if tool.is_read_only else _APPENDS,
+                annotations=_annotations(tool),
             )
             for name, tool in TOOLS.items()
         ]
         return types.ListToolsResult(tools=tools)
 
-    async def _call_tool(self, _: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def _call_tool(
+        self, context: Context, call: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        if question := self._question(context, call):
+            return question
         text, is_error = await self._answer(
+            context,
+            call,
             lambda request: call_tool(request, call.name, call.arguments or {}),
             writes=call.name in TOOLS and not TOOLS[call.name].is_read_only,
         )
@@ -131,10 +153,12 @@ class _Handlers:
         return types.ListResourceTemplatesResult(resource_templates=[])
 
     async def _read_resource(
-        self, _: object, call: types.ReadResourceRequestParams
-    ) -> types.ReadResourceResult:
+        self, context: Context, call: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult | types.InputRequiredResult:
+        if question := self._question(context, call):
+            return question
         uri = str(call.uri).rstrip("/")
-        text = await self._offered(RESOURCES, uri)
+        text = await self._offered(context, call, RESOURCES, uri)
         content = types.TextResourceContents(uri=call.uri, mime_type=RESOURCES[uri].mime_type, text=text)
         return types.ReadResourceResult(contents=[content])
 
@@ -142,6 +166,10 @@ class _Handlers:
         prompts = [types.Prompt(name=name, description=offer.description) for name, offer in PROMPTS.items()]
         return types.ListPromptsResult(prompts=prompts)
 
-    async def _get_prompt(self, _: object, call: types.GetPromptRequestParams) -> types.GetPromptResult:
-        content = types.TextContent(type="text", text=await self._offered(PROMPTS, call.name))
+    async def _get_prompt(
+        self, context: Context, call: types.GetPromptRequestParams
+    ) -> types.GetPromptResult | types.InputRequiredResult:
+        if question := self._question(context, call):
+            return question
+        content = types.TextContent(type="text", text=await self._offered(context, call, PROMPTS, call.name))
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])

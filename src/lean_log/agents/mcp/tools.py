@@ -6,13 +6,16 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from lean_log.agents.mcp.replies import CUT, Request, every_row, first_lines, first_rows
+from lean_log.model.commit import Commit
 from lean_log.model.errors import InputError
 from lean_log.model.filters import fold
-from lean_log.model.references import ID_PREFIX, path_and_line
+from lean_log.model.references import ID_PREFIX
+from lean_log.model.state import state_words
 from lean_log.model.tokens import estimate_tokens
 from lean_log.render.context import DEFAULT_BUDGET, context_text, hits_for
 from lean_log.render.graph import STEP_HEADER, step_rows
 from lean_log.render.machine import table_csv
+from lean_log.render.why import rows_for, why_text
 
 LIST_BUDGET = 2000
 DETAIL_BUDGET = 4000
@@ -32,6 +35,7 @@ class Tool(NamedTuple):
     optional: dict[str, Schema]
     run: Callable[[Request, Arguments], str]
     is_read_only: bool = True
+    only_adds: bool = False
 
     @property
     def schema(self) -> Schema:
@@ -96,22 +100,20 @@ def _history(request: Request, arguments: Arguments) -> str:
 
 def _context(request: Request, arguments: Arguments) -> str:
     question, budget = _text(arguments, "question", required=False), _budget(arguments, DEFAULT_BUDGET)
-    if not request.log.path.exists():
-        return request.nothing_found()
     more = "get_entry for detail, search_logs for more"
-    context = request.log.context(question, limit=hits_for(budget))
+    context = request.log.context(question, limit=hits_for(budget), commits=True)
+    if not context.entries and not request.log.path.exists():
+        return request.nothing_found()
     return context_text(context, request.room(budget), more).text
 
 
 def _entry(request: Request, arguments: Arguments) -> str:
     reference, wants_diff = _text(arguments, "id"), _flag(arguments, "diff", False)
     budget = _budget(arguments, DETAIL_BUDGET)
-    walk = request.log.related(reference, depth=1, replacements=True)
-    entry = request.log.get(ID_PREFIX + walk.start.id)
+    entry = request.log.get(reference, commits=True)
     patch = request.log.diff(entry)
     room = request.room(budget)
-    links = table_csv(STEP_HEADER, step_rows(walk)[1:]) if walk.steps else ""
-    links = links and "\n" + first_lines(links, room // 4, "links")
+    links = "" if isinstance(entry, Commit) else _links(request, entry.id, room // 4)
     if patch is None:
         ending = "# this entry has no diff\n" * wants_diff
     else:
@@ -124,25 +126,39 @@ def _entry(request: Request, arguments: Arguments) -> str:
     return text + links + ending
 
 
+def _links(request: Request, entry_id: str, budget: int) -> str:
+    walk = request.log.related(ID_PREFIX + entry_id, depth=1, replacements=True)
+    return (
+        "\n" + first_lines(table_csv(STEP_HEADER, step_rows(walk)[1:]), budget, "links") if walk.steps else ""
+    )
+
+
 def _why(request: Request, arguments: Arguments) -> str:
     target, budget = _text(arguments, "path").strip(), _budget(arguments, LIST_BUDGET)
-    if "\0" in target:
-        raise InputError("path holds a NUL character", "remove it")
-    path, line = path_and_line(target)
-    entries = request.log.why(path, line)
-    if not entries:
-        return request.nothing_found() if line is None else f"No log entry wrote {target}.\n"
-    return first_rows(entries, request.room(budget), _counted(len(entries), "earlier "))
+    explanation = request.log.explain(target, limit=rows_for(budget))
+    if not explanation.total and explanation.place.first is None:
+        return request.nothing_found()
+    return why_text(explanation, request.room(budget))
+
+
+def _columns(arguments: Arguments) -> dict[str, Any]:
+    """Any column is taken, and the log refuses any other name: ignoring one would lose its text."""
+    for name in arguments.keys() & {"diff_base", "redact", "also_files", "entry", "self"}:
+        raise InputError(f"unknown field '{name}'", "leave it out")
+    return dict(arguments)
 
 
 def _add(request: Request, arguments: Arguments) -> str:
-    # Any column is taken, and any other name refused: ignoring one would lose its text.
-    fields: dict[str, Any] = {**arguments, "diff": _flag(arguments, "diff", True)}
+    fields = _columns(arguments) | {"diff": _flag(arguments, "diff", True)}
     for name in ("name", "problem"):
         fields[name] = _text(fields, name)
-    for name in fields.keys() & {"diff_base", "redact", "also_files", "self"}:
-        raise InputError(f"unknown field '{name}'", "leave it out")
-    return f"{request.log.add(**fields).id}\nLog entry added successfully\n"
+    return f"{request.log.add(**request.author().sign(fields)).id}\nLog entry added successfully\n"
+
+
+def _update(request: Request, arguments: Arguments) -> str:
+    fields = {name: value for name, value in _columns(arguments).items() if name != "id"}
+    entry = request.log.update(_text(arguments, "id").strip(), **fields)
+    return f"{entry.id}\nLog entry updated successfully; it is {state_words(entry.state)}\n"
 
 
 def _report_tests(request: Request, arguments: Arguments) -> str:
@@ -153,7 +169,12 @@ def _report_tests(request: Request, arguments: Arguments) -> str:
 
 
 _STRING: Schema = {"type": "string"}
-_BUDGET = {"budget": {"type": "integer", "description": "Max tokens"}}
+_BUDGET = {"budget": {"type": "integer"}}
+_MARKS = {
+    "state": {**_STRING, "enum": ["open", "solved", "dead-end", "dropped"]},
+    "replaces": _STRING,
+    "pin": {"type": "boolean"},
+}
 
 
 def _string(description: str) -> Schema:
@@ -162,49 +183,46 @@ def _string(description: str) -> Schema:
 
 TOOLS = {
     "get_context": Tool(
-        "Call before a task: latest work and open problems, or what is known about a question.",
+        "Call before a task: latest work and open problems, or what is known on a question. Budgets: tokens.",
         {},
         {"question": _STRING, **_BUDGET},
         _context,
     ),
-    "search_logs": Tool("Search the project's log, best first.", {"query": _STRING}, _BUDGET, _search),
-    "get_task_history": Tool(
-        "Entries whose name contains taskName, oldest first.", {"taskName": _STRING}, _BUDGET, _history
-    ),
+    "search_logs": Tool("Search the project's log.", {"query": _STRING}, _BUDGET, _search),
+    "get_task_history": Tool("Entries by name, oldest first.", {"taskName": _STRING}, _BUDGET, _history),
     "get_entry": Tool(
-        "One entry with its causes and effects, and its git diff on request.",
-        {"id": _string("Id, its first 8 characters, index or last")},
+        "An entry or commit, with its links and diff.",
+        {"id": _STRING},
         {"diff": {"type": "boolean"}, **_BUDGET},
         _entry,
     ),
     "why": Tool(
-        "Call before changing unfamiliar code: the entries behind it.",
-        {"path": _string("File, folder or file:line")},
-        _BUDGET,
-        _why,
+        "Call before changing unfamiliar code.", {"path": _string("path[:line[-line]]")}, _BUDGET, _why
     ),
     "add_log": Tool(
-        "Call after each task. Saves the git diff too. Lists are comma-separated.",
-        {"name": _string("Title"), "problem": _STRING},
+        "Call after each task; saves its diff. causeIds: entries that led here. To-do: state open. "
+        "Failed attempt: dead-end. Reversed decision: replaces its id. Standing rule: pin.",
+        {"name": _STRING, "problem": _STRING},
         {
-            "solution": _string("Omit while still open"),
-            "cause": _STRING,
-            "action": _STRING,
-            "tags": _STRING,
-            "files": _string("Default: from the diff"),
-            "tech-stack": _STRING,
-            "causeIds": _string("Ids of entries that led here; closes open ones"),
-            "model": _STRING,
-            "created-by-agent": _STRING,
+            **dict.fromkeys(
+                ("solution", "cause", "action", "tags", "files", "tech-stack", "causeIds"), _STRING
+            ),
+            **dict.fromkeys(("model", "created-by-agent"), _STRING),
+            **_MARKS,
         },
         _add,
         is_read_only=False,
+        only_adds=True,
+    ),
+    "update_log": Tool(
+        "Change any add_log field.",
+        {"id": _STRING},
+        {**dict.fromkeys(("name", "problem", "solution", "tags"), _STRING), **_MARKS},
+        _update,
+        is_read_only=False,
     ),
     "report_tests": Tool(
-        "Shrink raw pytest, Jest, Vitest, go test, cargo test or JUnit output to its failures. Runs nothing.",
-        {"input": _STRING},
-        _BUDGET,
-        _report_tests,
+        "Shrink raw test output to its failures.", {"input": _STRING}, _BUDGET, _report_tests
     ),
 }
 
@@ -215,6 +233,6 @@ def call_tool(request: Request, name: str, arguments: Arguments) -> str:
     tool = TOOLS[name]
     given = {key: value for key, value in arguments.items() if value is not None}
     known = tool.schema["properties"]
-    if tool.run is not _add and (unknown := [key for key in given if key not in known]):
+    if tool.is_read_only and (unknown := [key for key in given if key not in known]):
         raise InputError(f"unknown argument '{unknown[0][:40]}'", f"{name} takes {', '.join(known)}")
     return tool.run(request, given) + request.note_lines()
