@@ -10,7 +10,7 @@ import time
 import pytest
 from support import COMMAND
 
-from lean_log import open_log
+from lean_log import LogFormatError, open_log
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and permissions")
 
@@ -120,3 +120,29 @@ def test_a_rewrite_keeps_permissions_symlinks_and_other_rows_bytes(folder):
     assert real.read_bytes().decode() == "".join(lines[:2] + lines[3:])
     assert folder.log.is_symlink()
     assert stat.S_IMODE(real.stat().st_mode) == 0o640
+
+
+def test_the_next_write_clears_what_a_kill_left(folder):
+    log = open_log(folder.log)
+    log.add("First", "p")
+    folder.write("logs/diff/.a-1.diff.l-log-tmp", "half")
+    folder.write("logs/.chat.csv.l-log-tmp", "half")
+    log.add("Second", "p")
+    assert [path.name for path in folder.log.parent.rglob("*") if path.is_file()] == ["chat.csv"]
+
+
+def test_nul_padding_of_any_length_is_read_past(folder):
+    notes = []
+    log = open_log(folder.log, on_note=notes.append)
+    first = log.add("First", "p", diff=False)
+    with folder.log.open("ab") as file:
+        file.truncate(file.tell() + 70_000_000)
+    second = log.add("Second", "p", diff=False)
+    assert list(log) == [first, second]
+    assert "line 3" in notes[-1] and "NUL" in notes[-1]
+
+
+def test_a_line_that_no_row_could_be_is_refused_by_its_number(folder):
+    folder.write("logs/chat.csv", "id,name,problem\na-1,n,p\n" + "x" * 70_000_000 + "\na-2,n,p\n")
+    with pytest.raises(LogFormatError, match="line 3 "):
+        list(open_log(folder.log))

@@ -1,5 +1,6 @@
 """The entry point and the one error boundary."""
 
+import errno
 import gc
 import io
 import os
@@ -39,9 +40,6 @@ def _run(arguments: Sequence[str]) -> int:
         code = root_command().main(list(map(_as_utf8, arguments)), prog_name="l-log", standalone_mode=False)
         sys.stdout.flush()
         return code if isinstance(code, int) else 0
-    except BrokenPipeError:
-        silence_stdout()
-        return 0
     except SystemExit as stop:
         # Typer and Rich each turn a closed pipe into exit 1.
         if isinstance(stop.__context__, BrokenPipeError):
@@ -53,6 +51,9 @@ def _run(arguments: Sequence[str]) -> int:
     except typer.TyperException as error:
         message = _usage_message(error)
     except OSError as error:
+        if _is_closed_pipe(error):
+            silence_stdout()
+            return 0
         message = f"{error}; check the path, its permissions and the free disk space"
     except Exception as error:
         if os.environ.get("LLM_LOG_DEBUG"):
@@ -60,6 +61,13 @@ def _run(arguments: Sequence[str]) -> int:
         message = f"internal error ({type(error).__name__}: {error}); set LLM_LOG_DEBUG=1 for a traceback"
     write_stderr(f"Error: {message}")
     return 1
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    if sys.platform == "win32" and error.errno == errno.EINVAL:
+        # Windows gives a bad path the same number, but names the file.
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)
 
 
 def _as_utf8(argument: str) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lean_log.model.errors import storage_errors
 from lean_log.model.schema import is_safe_id
-from lean_log.store.durable import replace_file
+from lean_log.store.durable import SCRATCH_SUFFIX, replace_file
 
 
 class DiffFolder:
@@ -30,7 +30,9 @@ class DiffFolder:
             return self.path(entry_id).read_bytes() if self.has(entry_id) else None
 
     def write(self, entry_id: str, patch: bytes) -> None:
-        if is_safe_id(entry_id):
+        if not is_safe_id(entry_id):
+            return
+        with storage_errors("write", self.path(entry_id)):
             self.folder.mkdir(exist_ok=True)
             if self.path(entry_id).is_symlink():
                 self.path(entry_id).unlink()
@@ -38,4 +40,12 @@ class DiffFolder:
 
     def remove(self, entry_id: str) -> None:
         if self.has(entry_id):
-            self.path(entry_id).unlink(missing_ok=True)
+            with storage_errors("remove", self.path(entry_id)):
+                self.path(entry_id).unlink(missing_ok=True)
+
+    def clear_scratch(self, unless_before: int) -> None:
+        """Delete what killed writers left, unless the folder last changed before that time in nanoseconds."""
+        if self.folder.stat().st_mtime_ns >= unless_before:
+            for name in os.listdir(self.folder):
+                if name.endswith(SCRATCH_SUFFIX):
+                    (self.folder / name).unlink()

@@ -19,7 +19,7 @@ def append_bytes(path: Path, data: bytes) -> None:
             unwritten = memoryview(data)
             while unwritten:
                 unwritten = unwritten[file.write(unwritten) :]
-            os.fsync(file.fileno())
+            _flush_to_disk(file.fileno())
         except BaseException:
             file.truncate(size)
             raise
@@ -31,8 +31,7 @@ def replace_file(path: Path, chunks: Iterable[bytes], before_swap: Callable[[], 
     exists = target.exists()
     if exists and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-    # A fixed name, so that the next write clears what a killed one left.
-    scratch = target.with_name(f".{target.name}{SCRATCH_SUFFIX}")
+    scratch = scratch_for(target)
     scratch.unlink(missing_ok=True)
     try:
         with scratch.open("xb") as file:
@@ -40,7 +39,7 @@ def replace_file(path: Path, chunks: Iterable[bytes], before_swap: Callable[[], 
                 _copy_access(target, scratch)
             file.writelines(chunks)
             file.flush()
-            os.fsync(file.fileno())
+            _flush_to_disk(file.fileno())
         if before_swap:
             before_swap()
         _swap(scratch, target)
@@ -58,6 +57,22 @@ def back_up(path: Path) -> Path:
         replace_file(backup, iter(lambda: original.read(2**20), b""))
     _copy_access(path, backup)
     return backup
+
+
+def scratch_for(path: Path) -> Path:
+    """A fixed name, so that the next write clears what a killed one left."""
+    return path.with_name(f".{path.name}{SCRATCH_SUFFIX}")
+
+
+def _flush_to_disk(descriptor: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There `fsync` leaves the data in the drive's cache. Some file systems offer nothing better.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 def _copy_access(source: Path, target: Path) -> None:
@@ -80,6 +95,6 @@ def _swap(scratch: Path, target: Path) -> None:
         folder = os.open(target.parent, os.O_RDONLY)
         # Some file systems cannot sync a folder; the swap has happened all the same.
         with suppress(OSError):
-            os.fsync(folder)
+            _flush_to_disk(folder)
         os.close(folder)
     return None

@@ -28,8 +28,12 @@ def line_batches(file: BinaryIO, start: int, stop: int) -> Iterator[list[bytes]]
             start += len(data) - len(unfinished)
             size = _BATCH_BYTES
             yield lines
-        elif size > MAX_ROW_BYTES:
-            raise LogFormatError("the log has a line far over the limit of 1 MB a cell", "shorten that line")
+        elif size - data.count(0) > MAX_ROW_BYTES:
+            # NUL padding, which a crash can leave at any length, is no part of a row.
+            number = 1 + sum(map(len, line_batches(file, 0, start)))
+            raise LogFormatError(
+                f"line {number} of the log is far over the limit of 1 MB a cell", "shorten it"
+            )
         else:
             size *= 2
 

@@ -81,12 +81,14 @@ class Scan:
         )
         unread, source, strip = self._unread, self._source, str.strip
         while line := (unread.popleft() if unread else next(source, b"")):
+            if 0 in line or len(line) > MAX_CELL_BYTES:
+                break
             try:
                 slot.append(line.decode())
                 cells = list(map(strip, next(reader)))
             except (UnicodeDecodeError, csv.Error, IndexError):
                 break
-            if len(cells) != layout.width or 0 in line or line.count(34) & 1 or len(line) > MAX_CELL_BYTES:
+            if len(cells) != layout.width or line.count(34) & 1:
                 break
             entry = Entry(cells) if layout.is_standard else layout.entry(cells)
             known = entry.cells

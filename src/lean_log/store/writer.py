@@ -3,7 +3,7 @@
 import os
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
 
@@ -11,7 +11,8 @@ from lean_log.model.entry import Entry, is_rival, newer, time_key
 from lean_log.model.errors import InputError, storage_errors
 from lean_log.model.problems import Problem, Report, ignore
 from lean_log.model.schema import COLUMNS, MAX_LOG_BYTES, csv_cell
-from lean_log.store.durable import append_bytes, back_up, replace_file
+from lean_log.store.diffs import DiffFolder
+from lean_log.store.durable import append_bytes, back_up, replace_file, scratch_for
 from lean_log.store.layout import STANDARD, Layout
 from lean_log.store.lines import ending
 from lean_log.store.lock import folder_lock
@@ -29,7 +30,15 @@ def locked(path: Path) -> Iterator[None]:
         folder = Path(os.path.realpath(path)).parent
         folder.mkdir(parents=True, exist_ok=True)
         with folder_lock(folder):
+            _clear_after_a_kill(path)
             yield
+
+
+def _clear_after_a_kill(path: Path) -> None:
+    with suppress(OSError):
+        scratch_for(Path(os.path.realpath(path))).unlink(missing_ok=True)
+        # A row is written after its diff, so a large folder is listed only if a write stopped in between.
+        DiffFolder(path).clear_scratch(unless_before=path.stat().st_mtime_ns if path.exists() else 0)
 
 
 @contextmanager
