@@ -1,32 +1,15 @@
 """An entry's diff is its own work, in real repositories."""
 
 import os
-import re
 
 import pytest
+from recording import changed_lines, edit, record
 from support import Project
 
 from lean_log import open_log
 from lean_log.model.patch import split_patch
 
 TOKEN = "ghp_" + "a1B2" * 9
-
-
-def record(project, **options):
-    log = open_log(project.log, cwd=project.root)
-    return log.diff(log.add("Task", "Problem", **options)) or b""
-
-
-def changed_lines(patch):
-    return [
-        line.mark + line.text for file in split_patch(patch) for line in file.lines() if line.mark in "+-"
-    ]
-
-
-def edit(project, number, value):
-    file = project.root / "app.py"
-    file.write_text(re.sub(rf"line_{number} = .*", f"line_{number} = {value}", file.read_text()))
-    return [f"-line_{number} = {number}", f"+line_{number} = {value}"]
 
 
 def test_every_kind_of_change_applies_whatever_the_configuration(repo):
@@ -212,3 +195,33 @@ def test_a_binary_patch_with_a_secret_is_left_out(repo):
     repo.write("wide.txt", f"token = {TOKEN}".encode("utf-16"))
     repo.write("plain.bin", b"\0\1")
     assert [file.path for file in split_patch(record(repo))] == ["plain.bin"]
+
+
+@pytest.mark.parametrize("earlier", ["an entry", "no entry"])
+def test_a_to_do_leaves_the_work_for_the_next_entry(repo, earlier):
+    if earlier == "an entry":
+        record(repo)
+    committed = edit(repo, 1, "a")
+    if earlier == "an entry":
+        repo.commit()
+    assert record(repo, state="open") == b""
+    between = edit(repo, 10, "b")
+    repo.commit()
+    uncommitted = edit(repo, 20, "c")
+    assert record(repo, state="open") == b""
+    log = open_log(repo.log, cwd=repo.root)
+    assert log.get("last").files == ()
+    assert log.unlogged_files() == ["app.py"]
+    assert changed_lines(record(repo)) == committed + between + uncommitted
+
+
+def test_a_new_worktree_counts_its_commits_whatever_others_logged_since(repo):
+    repo.git("worktree", "add", "-q", "../linked")
+    linked = Project(repo.root.parent / "linked")
+    linked.log = repo.log
+    own = edit(linked, 1, "a")
+    linked.commit()
+    edit(repo, 20, "b")
+    repo.commit()
+    record(repo, created_at="2099-01-01")
+    assert changed_lines(record(linked)) == own

@@ -1,38 +1,35 @@
 """An entry's own work as a patch: what changed here since the previous entry."""
 
 import os
-import re
 import time
+from collections.abc import Iterator
 from contextlib import suppress
-from fnmatch import fnmatchcase
-from pathlib import Path
+from itertools import pairwise
 from typing import NamedTuple
 
 from lean_log.model.entry import Entry
 from lean_log.model.errors import GitError, InputError
 from lean_log.model.patch import FilePatch, split_patch
-from lean_log.record.checkpoints import Checkpoint, load_checkpoints, save_checkpoints
-from lean_log.record.secrets import is_secret_file, redact
+from lean_log.record import fitting
+from lean_log.record.checkpoints import Checkpoint, load_checkpoints, save_checkpoints, state_folders
+from lean_log.record.choosing import Choice, Reason, Scope, choose
+from lean_log.record.folders import in_short
 from lean_log.store.diffs import DiffFolder
-from lean_log.store.durable import SCRATCH_SUFFIX
+from lean_log.store.leaks import Leaks
+from lean_log.store.snapshot import Snapshot
 from lean_log.vcs import moves as reflogs
 from lean_log.vcs.moves import Move, Step
-from lean_log.vcs.worktree import WorkTree
+from lean_log.vcs.worktree import Checkout, WorkTree
 
-MAX_PATCH_BYTES = 1_000_000
-_LOCK_FILES = (
-    "*.lock", "*.lockb", "*.lockfile", "*-lock.json", "*-lock.yaml", "*.lock.json", "*.lock.hcl",
-    "npm-shrinkwrap.json", "go.sum", "go.work.sum", "package.resolved", "pylock.toml", "pylock.*.toml",
-)  # fmt: skip
+_ENTRIES_A_SQUASH_MAY_BRING = 500
 
 
 class Work(NamedTuple):
-    """`files` has the patch's files and those in `too_large`."""
+    """`files` has the patch's files and what was left out but is no secret, the most important first."""
 
     patch: bytes
     files: list[str]
-    too_large: list[str]
-    secret_files: list[str]
+    left_out: dict[str, Reason]
     redactions: int
     checkpoint: Checkpoint
 
@@ -40,13 +37,14 @@ class Work(NamedTuple):
 class Recorder:
     """Call it under the log's write lock, which also guards the private index."""
 
-    def __init__(self, root: Path, log_path: Path, *, keep_secrets: bool = False) -> None:
-        self.tree = WorkTree(root, log_path)
+    def __init__(self, checkout: Checkout, log: Snapshot, *, keep_secrets: bool = False) -> None:
+        self._state, other_states = state_folders(checkout, log.path)
+        self.tree = WorkTree(checkout, self._state, other_states)
+        self._checkpoints = load_checkpoints([self._state, *other_states])
+        self._log = log
+        self._diffs = DiffFolder(log.path)
+        self._scope = Scope(self.tree.root, log.path)
         self._keep_secrets = keep_secrets
-        self._diffs = DiffFolder(log_path)
-        self._logs = {_inside(root, log_path.parent) + log_path.name, _inside(root, log_path).rstrip("/")}
-        self._diff_folder = _inside(root, self._diffs.folder)
-        self._checkpoints = load_checkpoints(self.tree.state)
 
     def work(self, previous: Entry | None, base: str | None = None) -> Work:
         """The work since `previous`, the log's last entry, or since the revision `base`."""
@@ -54,28 +52,31 @@ class Recorder:
         start = tree.git.resolve(f"{base}^{{tree}}") if base else None
         if base and not start:
             raise InputError(f"diff base '{base}' is not a revision here", "give a commit, branch or tag")
-        reflog = reflogs.read_reflog(tree.git) if tree.head else []
-        now, unread = tree.store(self._is_wanted)
         # The work of an entry that was removed, diff and all, is unrecorded again.
-        earlier = [
-            point for point in self._checkpoints if not point.has_diff or self._diffs.has(point.entry_id)
-        ]
-        since = earlier[-1] if earlier and previous and not base else None
+        earlier = (p for p in reversed(self._checkpoints) if not p.has_diff or self._diffs.has(p.entry_id))
+        since = next(earlier, None) if previous and not base else None
+        reflog = reflogs.read_reflog(tree.git, since.reflog_mark if since else []) if tree.head else []
+
+        tree.copy_user_index()
+        is_squashing = (tree.git_folder / "SQUASH_MSG").exists()
+        staged = tree.staged_tree() if is_squashing else None
+        choice = choose(tree, self._scope, keep_secrets=self._keep_secrets)
+        now = tree.store(choice.read)
+        squash = (staged or now) if is_squashing else None
+
         patch = None
         if start:
             patch = tree.patch(start, now)
         elif since:
             # git may have collected an object that the checkpoint shared with the repository.
             with suppress(GitError):
-                patch = self._own_patch(since.tree, now, self._moves_since(since, reflog))
+                patch = self._own_patch(since.tree, now, self._moves_since(since, reflog), squash)
         if patch is None:
             start, moves = self._start_without_checkpoint(previous, reflog)
-            patch = self._own_patch(start, now, moves)
-        newly_unread = [
-            path for path, stamp in unread.items() if not since or since.unread.get(path) != stamp
-        ]
-        checkpoint = Checkpoint("", False, now, tree.head, reflogs.bookmark(reflog), unread, time.time())
-        return self._fit(split_patch(patch), list(filter(self._is_wanted, newly_unread)), checkpoint)
+            patch = self._own_patch(start, now, moves, squash)
+        stamps = {path: unread.stamp for path, unread in choice.unread.items()}
+        checkpoint = Checkpoint("", False, now, tree.head, reflogs.bookmark(reflog), stamps, time.time())
+        return self._finish(split_patch(patch), choice, since, checkpoint)
 
     def remember(self, work: Work, entry_id: str) -> None:
         """Mark `work` as recorded. Failing to costs only a repeat in the next diff."""
@@ -86,38 +87,63 @@ class Recorder:
             checkpoint = checkpoint._replace(entry_id=earlier[-1].entry_id, has_diff=earlier[-1].has_diff)
             earlier = earlier[:-1]
         with suppress(OSError):
-            save_checkpoints(self.tree.state, [*earlier, checkpoint])
+            save_checkpoints(self._state, [*earlier, checkpoint])
 
     def _head_or_empty(self, head: str | None) -> str:
         return head or self.tree.git.empty_tree()
 
     def _moves_since(self, since: Checkpoint, reflog: list[Step]) -> list[Move]:
+        git, head = self.tree.git, self.tree.head
         steps = reflogs.steps_since(reflog, since.reflog_mark)
-        if steps is not None and (steps[0].commit if steps else since.head) == self.tree.head:
-            stashed = reflogs.stashes(self.tree.git, since.head, since.time, steps)
-            return stashed + reflogs.moves(self.tree.git, self._head_or_empty(since.head), steps)
-        if since.head == self.tree.head:
+        if steps is not None and (steps[0].commit if steps else since.head) == head:
+            stashed = reflogs.stashes(git, since.head, since.time, steps)
+            return stashed + reflogs.moves(git, self._head_or_empty(since.head), steps)
+        if since.head == head:
             return []
-        return [Move(self._head_or_empty(since.head), self._head_or_empty(self.tree.head), False)]
+        return [Move(self._head_or_empty(since.head), self._head_or_empty(head), False)]
 
     def _start_without_checkpoint(self, previous: Entry | None, reflog: list[Step]) -> tuple[str, list[Move]]:
-        """In a new clone, or after another tool's entry: where HEAD stood at that entry's time."""
+        """In a new clone or worktree, or after another tool's entry: where HEAD stood at that entry."""
+        git = self.tree.git
         sha = previous.last_commit_short_sha if previous else ""
-        if previous and previous.created_at and sha.isalnum() and self.tree.git.resolve(f"{sha}^{{commit}}"):
-            moment = previous.created_at.timestamp()
-            before = [place for place, step in enumerate(reflog) if step.time <= moment]
-            exact = [place for place in before if reflog[place].commit.startswith(sha)]
+        if not (reflog and previous and previous.created_at and sha.isalnum()):
+            return self._head_or_empty(self.tree.head), []
+        moment = previous.created_at.timestamp()
+        before = [place for place, step in enumerate(reflog) if step.time <= moment]
+        places = [place for place in before if reflog[place].commit.startswith(sha)]
+        is_linked_worktree = (self.tree.git_folder / "commondir").exists()
+        # An entry that was added in another worktree recorded nothing of this one.
+        if not places and not is_linked_worktree:
             # Reflog times are whole seconds, so a step in the entry's own second may have come after it.
-            surely_before = [place for place in before if reflog[place].time + 1 <= moment]
-            if reflog:
-                place = (exact or surely_before or [len(reflog) - 1])[0]
-                return reflog[place].commit, reflogs.moves(
-                    self.tree.git, reflog[place].commit, reflog[:place]
-                )
-        return self._head_or_empty(self.tree.head), []
+            places = [place for place in before if reflog[place].time + 1 <= moment]
+        place = places[0] if places else len(reflog) - 1
+        return reflog[place].commit, reflogs.moves(git, reflog[place].commit, reflog[:place])
 
-    def _own_patch(self, start: str, now: str, moves: list[Move]) -> bytes:
+    def _with_squashes(self, moves: list[Move], staged_squash: str | None) -> list[Move]:
+        suspects = reflogs.possible_squashes(self.tree.git, moves)
+        if not suspects and not staged_squash:
+            return moves
+        from lean_log.record.squashes import recorded_part
+
+        diffs = list(self._latest_diffs())
+        found = []
+        for move in moves:
+            found.append(move)
+            for old, new in pairwise([move.old, *move.commits]):
+                if move.is_own and new in suspects:
+                    found += recorded_part(self.tree, old, new, diffs)
+        if staged_squash:
+            found += recorded_part(self.tree, self._head_or_empty(self.tree.head), staged_squash, diffs)
+        return found
+
+    def _latest_diffs(self) -> Iterator[bytes]:
+        tail = self._log.tail(_ENTRIES_A_SQUASH_MAY_BRING)
+        rows = tail.rows[-_ENTRIES_A_SQUASH_MAY_BRING:] if tail else []
+        return filter(None, (self._diffs.read(row.entry.id) for row in reversed(rows)))
+
+    def _own_patch(self, start: str, now: str, moves: list[Move], staged_squash: str | None) -> bytes:
         tree = self.tree
+        moves = self._with_squashes(moves, staged_squash)
         if tree.head and (tree.git_folder / "MERGE_HEAD").exists():
             moves = [*moves, reflogs.merged_in(tree.git, "HEAD", "MERGE_HEAD")]
         if all(move.is_own for move in moves):
@@ -136,71 +162,45 @@ class Recorder:
                         touched.add(new)
             for path in touched:
                 before[path] = tree.replay(before[path], *delta[path], keeps_blob=move.joins)
-        return tree.patch(tree.tree_with(before), now) if before else b""
+        return tree.patch(tree.tree_with(now, before), now) if before else b""
 
-    def _is_wanted(self, path: str) -> bool:
-        name = path.rpartition("/")[2].lower()
-        return not (
-            path in self._logs
-            or (path.startswith(self._diff_folder) and name.endswith(".diff"))
-            or name.endswith(SCRATCH_SUFFIX)
-            or any(path.startswith(f"{log}.") and name.endswith(".bak") for log in self._logs)
-            or any(fnmatchcase(name, glob) for glob in _LOCK_FILES)
-        )
-
-    def _fit(self, files: list[FilePatch], too_large: list[str], checkpoint: Checkpoint) -> Work:
-        """Leave out what a diff never holds, then the largest files until the rest fits."""
-        files = [file for file in files if self._is_wanted(file.path) and not self._became_ignored(file)]
-        secret = [] if self._keep_secrets else [f.path for f in files if any(map(is_secret_file, f[:2]))]
-        sizes: dict[str, int] = {}
-        for file in files:
-            if file.path not in secret:
-                sizes[file.path] = sizes.get(file.path, 0) + len(file.data)
-        names = sorted({*sizes, *too_large})
-        total = sum(sizes.values())
-        for path in sorted(sizes, key=sizes.__getitem__, reverse=True):
-            if total > MAX_PATCH_BYTES:
-                total -= sizes.pop(path)
-                too_large.append(path)
-        files = [file for file in files if file.path in sizes]
-        secret += [] if self._keep_secrets else self._binaries_with_secrets(files)
-        patch = b"".join(file.data for file in files if file.path not in secret)
-        redactions = 0
+    def _finish(
+        self, files: list[FilePatch], choice: Choice, since: Checkpoint | None, checkpoint: Checkpoint
+    ) -> Work:
+        named = since.unread if since else {}
+        left_out = {
+            path: reason for path, (reason, stamp) in choice.unread.items() if named.get(path) != stamp
+        }
+        files = [file for file in files if file.path not in choice.unread and self._is_work(file)]
         if not self._keep_secrets:
-            text, redactions = redact(patch.decode(errors="surrogateescape"))
-            patch = text.encode(errors="surrogateescape")
-        if patch:
-            # `git apply` skips text above the first file.
-            named = [f"# left out, too large: {path!r}\n" for path in sorted(too_large)[:200]]
-            patch = "".join(named).encode() + patch
-        return Work(patch, names, sorted(too_large), secret, redactions, checkpoint)
+            left_out |= {file.path: "secret" for file in files if fitting.is_secret_patch(file)}
+        sizes = fitting.by_importance([file for file in files if file.path not in left_out], choice.untracked)
+        names = [*sizes, *(path for path, reason in left_out.items() if reason != "secret")]
+        left_out |= dict.fromkeys(fitting.over_the_limit(sizes), "too large")
+        files = [file for file in files if file.path not in left_out]
+        if self._keep_secrets:
+            patch, redactions = b"".join(file.data for file in files), 0
+        else:
+            leaks = Leaks(self._log.path)
+            left_out |= dict.fromkeys(fitting.binaries_with_secrets(self.tree.git, files, leaks), "secret")
+            patch = b"".join(file.data for file in files if file.path not in left_out)
+            patch, redactions = fitting.masked_patch(patch, leaks)
+        return Work(patch and _preface(left_out) + patch, names, left_out, redactions, checkpoint)
 
-    def _binaries_with_secrets(self, files: list[FilePatch]) -> list[str]:
-        """A binary patch is compressed, so it cannot be masked. UTF-16 and `-diff` files get one too."""
-        sides = [
-            (file.path, blob.decode())
-            for file in files
-            if file.is_binary
-            for ids in re.findall(rb"(?m)^index (\w+)\.\.(\w+)", file.data)
-            for blob in ids
-            if blob.strip(b"0")
-        ]
-        contents = self.tree.git.blobs([blob for _, blob in sides])
-        texts = (content.replace(b"\0", b"").decode("latin-1") for content in contents)
-        return sorted({path for (path, _), text in zip(sides, texts, strict=True) if redact(text)[1]})
-
-    def _became_ignored(self, file: FilePatch) -> bool:
-        """Such a file is missing from the tree but still on disk."""
-        path = self.tree.root / file.path
-        if file.status != "deleted" or not path.is_file():
-            return False
-        git = self.tree.git.with_environment(GIT_LITERAL_PATHSPECS="0")
-        return git.attempt("check-ignore", "--quiet", "--", file.path)[0] == 0
+    def _is_work(self, file: FilePatch) -> bool:
+        """A file that became ignored is missing from the tree, but was not deleted."""
+        is_still_here = file.status == "deleted" and os.path.isfile(self.tree.root / file.path)
+        return file.path in self._scope and not is_still_here
 
 
-def _inside(root: Path, path: Path) -> str:
-    """The prefix that git gives to what lies under `path`; one that matches nothing if it is outside."""
-    real = Path(os.path.realpath(path))
-    if real == root:
-        return ""
-    return f"{real.relative_to(root).as_posix()}/" if real.is_relative_to(root) else "/outside/"
+def _preface(left_out: dict[str, Reason]) -> bytes:
+    """`git apply` skips text above the first file."""
+    reasons: tuple[Reason, ...] = ("too large", "crowded", "unreadable")
+    lines = [
+        f"# left out, {why}: {path!r}\n" for why in reasons for path in in_short(left_for(why, left_out))
+    ]
+    return "".join(lines).encode()
+
+
+def left_for(reason: Reason, left_out: dict[str, Reason]) -> list[str]:
+    return sorted(path for path in left_out if left_out[path] == reason)

@@ -2,14 +2,19 @@
 
 import json
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
+
+from lean_log.store.places import path_key
+from lean_log.store.private import first_writable, spare_homes
+from lean_log.vcs.worktree import Checkout
 
 _KEPT = 20
 
 
 class Checkpoint(NamedTuple):
-    """The work tree as an entry left it. `unread` has the size and time of files too large to store."""
+    """The work tree as an entry left it. `unread` has the size and time of files that were not stored."""
 
     entry_id: str
     has_diff: bool
@@ -20,8 +25,26 @@ class Checkpoint(NamedTuple):
     time: float
 
 
-def load_checkpoints(folder: Path) -> list[Checkpoint]:
+def state_folders(checkout: Checkout, log_path: Path) -> tuple[Path, list[Path]]:
+    """The folder to write to, and others that were used: one agent may be in a sandbox and the next not."""
+    name = path_key(log_path)
+    by_home = {checkout.git_folder / "l-log": name}
+    by_home |= dict.fromkeys(spare_homes(), f"{name}-{path_key(checkout.git.root)}")
+    own = first_writable(list(by_home))
+    others = [home / name for home, name in by_home.items() if home != own]
+    return own / by_home[own], [folder for folder in others if _load(folder)]
+
+
+def load_checkpoints(folders: Iterable[Path]) -> list[Checkpoint]:
     """Oldest first."""
+    own, *others = map(_load, folders)
+    if not others:
+        return own
+    by_time = {point.time: point for points in (*others, own) for point in points}
+    return [by_time[moment] for moment in sorted(by_time)]
+
+
+def _load(folder: Path) -> list[Checkpoint]:
     try:
         return [Checkpoint(*fields) for fields in json.loads((folder / "checkpoints.json").read_bytes())]
     except (OSError, ValueError, TypeError):

@@ -6,15 +6,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from lean_log.model.entry import Entry
-from lean_log.model.errors import GitError, InputError
-from lean_log.model.schema import MAX_CELL_BYTES, one_line
+from lean_log.model.errors import GitError, InputError, StorageError
+from lean_log.model.schema import one_line
+from lean_log.record.folders import in_short
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from lean_log.record.capture import Recorder, Work
+    from lean_log.record.choosing import Reason
 
 Note = Callable[[str], None]
+
+_PATHS_NAMED = 10
+_LEFT_OUT: "dict[Reason, str]" = {
+    "secret": "left secret files out of the diff: {} (--no-redact keeps them)",
+    "too large": "left out of the diff, which holds at most 1 MB: {}",
+    "crowded": "left out of the diff, with over 500 untracked files: {} (ignore it, or git add it)",
+    "unreadable": "left out of the diff, as unreadable: {}",
+}
 
 
 class AddOptions(NamedTuple):
@@ -47,30 +57,36 @@ def read_git(log: Snapshot, options: AddOptions, note: Note) -> "tuple[Recorder 
             note("no git repository, so no diff")
         return None, None
     from lean_log.record.capture import Recorder
+    from lean_log.vcs.git import Git
+    from lean_log.vcs.worktree import read_checkout
 
     recorder = work = None
     try:
-        recorder = Recorder(options.root, log.path, keep_secrets=not options.redact)
+        git = Git(options.root)
+        recorder = Recorder(read_checkout(git), log, keep_secrets=not options.redact)
         if options.diff:
+            git.require_version()
             work = recorder.work(last_with_work(log), options.diff_base)
-    except (GitError, OSError) as error:
-        note(f"no diff: {error.cause if isinstance(error, GitError) else error}")
-    if work and work.secret_files:
-        note(f"left secret files out of the diff: {_some(work.secret_files)} (--no-redact keeps them)")
-    if work and work.redactions:
+    except (GitError, StorageError) as error:
+        note(f"no diff: {error}")
+    except OSError as error:
+        note(f"no diff: {error}; check the permissions and the free disk space")
+    if work is None:
+        return recorder, None
+    _report(work, note)
+    return recorder, work._replace(files=sorted(in_short(work.files)))
+
+
+def _report(work: "Work", note: Note) -> None:
+    from lean_log.record.capture import left_for
+
+    for reason, message in _LEFT_OUT.items():
+        if paths := left_for(reason, work.left_out):
+            more = f" and {len(paths) - _PATHS_NAMED} more" if len(paths) > _PATHS_NAMED else ""
+            note(message.format(", ".join(paths[:_PATHS_NAMED]) + more))
+    if work.redactions:
         note(f"redacted {work.redactions} secret(s) in the diff (--no-redact keeps them)")
-    if work and work.too_large:
-        note(f"left out of the diff, which holds at most 1 MB: {_some(work.too_large)}")
-    return recorder, work
-
-
-def _some(paths: list[str]) -> str:
-    return ", ".join(paths[:10]) + (f" and {len(paths) - 10} more" if len(paths) > 10 else "")
 
 
 def files_cell(paths: list[str]) -> str:
-    """Folders stand in for their files when there are too many for one cell."""
-    while len(cell := os.fsencode(",".join(paths))) > MAX_CELL_BYTES // 2:
-        shorter = list(dict.fromkeys(os.path.dirname(path.rstrip("/")) + "/" for path in paths))
-        paths = shorter if shorter != paths else paths[: len(paths) // 2]
-    return one_line(cell.decode(errors="replace"))
+    return one_line(os.fsencode(",".join(in_short(paths))).decode(errors="replace"))

@@ -1,12 +1,13 @@
 """How HEAD moved since the previous entry, and which moves brought other people's work."""
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from lean_log.vcs.git import Git
 
-_DEPTH = 2000
+_SHORT_DEPTH, _DEPTH = 30, 2000
+_MOST_SQUASHES = 50
 # One reflog line can recur within a second; three in a row only after moves that cancel out.
 _BOOKMARK_LINES = 3
 _OWN_MOVE = r"commit(?: \((?:initial|amend|merge)\))?:|revert:|reset: moving to (?:HEAD|@)[~^]"
@@ -26,14 +27,22 @@ class Move(NamedTuple):
     is_own: bool
     # Whether what arrived was joined to the work here, rather than put in its place.
     joins: bool = False
+    # Each place where HEAD stood on the way, `new` last.
+    commits: tuple[str, ...] = ()
 
 
-def read_reflog(git: Git) -> list[Step]:
-    """Newest first."""
+def read_reflog(git: Git, mark: list[str]) -> list[Step]:
+    """Newest first. If the latest steps hold the bookmark, the older ones are not read."""
+    latest = _read_steps(git, _SHORT_DEPTH)
+    is_enough = len(latest) < _SHORT_DEPTH or (mark and steps_since(latest, mark) is not None)
+    return latest if is_enough else _read_steps(git, _DEPTH)
+
+
+def _read_steps(git: Git, depth: int) -> list[Step]:
     code, output, _ = git.attempt(
         "log",
         "--walk-reflogs",
-        f"-{_DEPTH}",
+        f"-{depth}",
         "--date=unix",
         "--no-color",
         "--format=%H %gd %gs",
@@ -77,12 +86,27 @@ def moves(git: Git, start: str, steps: list[Step]) -> list[Move]:
     for is_own, group in groupby(reversed(steps), lambda step: re.match(_OWN_MOVE, step.subject) is not None):
         run = list(group)
         joins = not any(step.subject.startswith(("checkout", "reset")) for step in run)
-        found.append(Move(start, run[-1].commit, is_own, joins))
+        found.append(Move(start, run[-1].commit, is_own, joins, tuple(step.commit for step in run)))
         # A merge that was committed by hand holds both work done here and the other branch's.
         merges = (step.commit for step in run if step.subject.startswith("commit (merge)"))
         found += [merged_in(git, f"{commit}^1", f"{commit}^2") for commit in merges]
         start = run[-1].commit
     return found
+
+
+def possible_squashes(git: Git, moves: list[Move]) -> set[str]:
+    """The commits made here that may hold a `git merge --squash`, which the reflog does not mention.
+
+    A merge leaves ORIG_HEAD where HEAD stood, so a commit that started after that place followed none.
+    """
+    steps = [(old, new, move.is_own) for move in moves for old, new in pairwise([move.old, *move.commits])]
+    if not any(is_own for *_, is_own in steps):
+        return set()
+    origin = git.resolve("ORIG_HEAD")
+    if origin != steps[-1][1]:
+        while steps and steps[-1][0] != origin:
+            steps.pop()
+    return {commit for _, commit, is_own in steps[-_MOST_SQUASHES:] if is_own}
 
 
 def merged_in(git: Git, ours: str, theirs: str) -> Move:

@@ -3,16 +3,21 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from lean_log.store.places import cache_folder, path_key
 from lean_log.vcs.git import Git
 
-# Storing a larger file would make every `add` slow.
-_LARGEST_FILE = 16 * 2**20
+_PATCH_OPTIONS = (
+    "-r",
+    "--patch",
+    "--binary",
+    "--find-renames",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+)
 
 
 class Blob(NamedTuple):
@@ -26,51 +31,77 @@ class Blob(NamedTuple):
         return self.mode == "000000"
 
 
+class Checkout(NamedTuple):
+    """Where git keeps a work tree's data. Before the first commit there is no `head`."""
+
+    git: Git
+    git_folder: Path
+    objects: Path
+    index_file: Path
+    head: str | None
+    short_sha: str
+
+
+def read_checkout(git: Git) -> Checkout:
+    paths = ("--absolute-git-dir", "--git-path", "objects", "--git-path", "index")
+    code, output, _ = git.attempt("rev-parse", *paths, "HEAD", "--short", "HEAD")
+    lines = (git.text("rev-parse", *paths) if code else os.fsdecode(output)).splitlines()
+    head, short_sha = (None, "") if code else lines[3:5]
+    return Checkout(git, Path(lines[0]), git.root / lines[1], git.root / lines[2], head, short_sha or "")
+
+
 class WorkTree:
-    def __init__(self, root: Path, log_path: Path) -> None:
-        plain = Git(root)
-        paths = ("--absolute-git-dir", "--git-path", "objects", "--git-path", "index")
-        code, output, _ = plain.attempt("rev-parse", *paths, "HEAD", "--short", "HEAD")
-        # Before the first commit there is no HEAD.
-        lines = (plain.text("rev-parse", *paths) if code else os.fsdecode(output)).splitlines()
-        self.head = None if code else lines[3]
-        self.short_sha = "" if code else lines[4]
-        self.root = root
-        self.git_folder = Path(lines[0])
-        self.state = state_folder(self.git_folder, log_path)
-        self._user_index = root / lines[2]
-        objects = str(root / lines[1]).replace("\\", "\\\\").replace('"', '\\"')
-        self.git = plain.with_environment(
-            GIT_INDEX_FILE=str(self.state / "index"),
-            GIT_OBJECT_DIRECTORY=str(self.state / "objects"),
-            GIT_ALTERNATE_OBJECT_DIRECTORIES=f'"{objects}"',
+    """Writes only to `state`, and also reads the objects in `other_states`."""
+
+    def __init__(self, checkout: Checkout, state: Path, other_states: Sequence[Path]) -> None:
+        self.root, self.head, self.git_folder = checkout.git.root, checkout.head, checkout.git_folder
+        self.short_sha = checkout.short_sha
+        self._user_index = checkout.index_file
+        self._index = state / "index"
+        (state / "objects").mkdir(parents=True, exist_ok=True)
+        stores = [checkout.objects, *(other / "objects" for other in other_states)]
+        self.git = checkout.git.with_environment(
+            GIT_INDEX_FILE=str(self._index),
+            GIT_OBJECT_DIRECTORY=str(state / "objects"),
+            GIT_ALTERNATE_OBJECT_DIRECTORIES=os.pathsep.join(map(_quoted, stores)),
         )
 
-    def store(self, is_wanted: Callable[[str], bool]) -> tuple[str, dict[str, str]]:
-        """The tree of what is on disk now, and the size and time of each changed file left unread."""
-        for stale in ("index", "index.lock"):
-            (self.state / stale).unlink(missing_ok=True)
+    def copy_user_index(self) -> None:
+        for stale in (self._index, self._index.with_suffix(".lock")):
+            stale.unlink(missing_ok=True)
         if self._user_index.exists():
             # With its time, which git needs to notice an edit made in the same instant.
-            shutil.copy2(self._user_index, self.state / "index")
-        changed: dict[str, None] = {}
-        unread: dict[str, str] = {}
-        for item in self.git.items("ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard"):
-            is_new, path = item[0] == "?", item[2:]
-            if path.endswith("/") or (is_new and not is_wanted(path)):
-                continue
-            with suppress(OSError):
-                status = (self.root / path).lstat()
-                readable = (self.root / path).is_symlink() or os.access(self.root / path, os.R_OK)
-                if status.st_size > _LARGEST_FILE or not readable:
-                    unread[path] = f"{status.st_size} {status.st_mtime_ns}"
-                    continue
-            changed[path] = None
-        if changed:
-            # Tracked paths come first, so that a file and a folder can trade places.
-            names = sorted(changed, key=lambda path: (self.root / path).is_file())
+            shutil.copy2(self._user_index, self._index)
+
+    def changed_files(self) -> tuple[list[str], list[str]]:
+        """The tracked files that differ from the index, and the untracked ones that are not ignored."""
+        items = self.git.items("ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard")
+        tracked = dict.fromkeys(item[2:] for item in items if item[0] != "?")
+        # A name that ends in a slash is another repository.
+        return list(tracked), [item[2:] for item in items if item[0] == "?" and not item.endswith("/")]
+
+    def untracked_folders(self) -> list[str]:
+        """The topmost folders without a tracked file, each ending in a slash."""
+        items = self.git.items("ls-files", "-z", "--others", "--exclude-standard", "--directory")
+        return [item for item in items if item.endswith("/")]
+
+    def staged_tree(self) -> str | None:
+        """None while a conflict is open."""
+        code, output, _ = self.git.attempt("write-tree", "--missing-ok")
+        return None if code else output.decode().strip()
+
+    def store(self, paths: Sequence[str]) -> str:
+        """The tree of the index, with these files as they are on disk."""
+        if paths:
+            # What is gone comes first, so that a file and a folder can trade places.
+            names = sorted(paths, key=lambda path: os.path.isfile(self.root / path))
             self.git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=_nul(names))
-        return self.git.text("write-tree"), unread
+        if tree := self.staged_tree():
+            return tree
+        # A file that was left unread is still in conflict.
+        unmerged = {item.partition("\t")[2] for item in self.git.items("ls-files", "-z", "--unmerged")}
+        self.git.run("update-index", "--force-remove", "-z", "--stdin", stdin=_nul(unmerged))
+        return self.git.text("write-tree", "--missing-ok")
 
     def changes(self, old: str, new: str) -> dict[str, tuple[Blob, Blob]]:
         """Each path that differs between two trees, before and after."""
@@ -81,11 +112,15 @@ class WorkTree:
             found[path] = Blob(old_mode, old_id), Blob(new_mode, new_id)
         return found
 
-    def tree_with(self, blobs: dict[str, Blob]) -> str:
-        """The tree that `store` made, with these files in place of its own."""
+    def tree_with(self, tree: str, blobs: dict[str, Blob]) -> str:
+        """`tree` with these files in place of its own."""
         lines = (f"{blob.mode} {blob.id}\t{path}" for path, blob in blobs.items())
+        self.git.run("read-tree", "--no-recurse-submodules", tree)
         self.git.run("update-index", "--replace", "-z", "--index-info", stdin=_nul(lines))
-        return self.git.text("write-tree")
+        return self.git.text("write-tree", "--missing-ok")
+
+    def blob_of(self, mode: str, content: bytes) -> Blob:
+        return Blob(mode, self.git.text("hash-object", "-w", "--stdin", stdin=content))
 
     def renames(self, old: str, new: str) -> list[tuple[str, str]]:
         items = self.git.items("diff-tree", "-r", "-z", "--find-renames", "--diff-filter=R", old, new)
@@ -98,38 +133,22 @@ class WorkTree:
         winner, favour = (blob, "--ours") if keeps_blob else (new, "--theirs")
         if not all(side.mode.startswith("100") for side in (blob, old, new)):
             return winner
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory(dir=self._index.parent) as folder:
             paths = [str(Path(folder, name)) for name in ("ours", "base", "theirs")]
-            for path, side in zip(paths, (blob, old, new), strict=True):
-                Path(path).write_bytes(self.git.run("cat-file", "blob", side.id))
+            for path, content in zip(paths, self.git.blobs([blob.id, old.id, new.id]), strict=True):
+                Path(path).write_bytes(content)
             code, merged, _ = self.git.attempt("merge-file", "--stdout", favour, *paths)
-        return winner if code else Blob(new.mode, self.git.text("hash-object", "-w", "--stdin", stdin=merged))
+        return winner if code else self.blob_of(new.mode, merged)
 
-    def patch(self, old: str, new: str) -> bytes:
-        options = (
-            "-r",
-            "--patch",
-            "--binary",
-            "--find-renames",
-            "--no-ext-diff",
-            "--no-textconv",
-            "--no-color",
-        )
-        return self.git.run("diff-tree", *options, "--src-prefix=a/", "--dst-prefix=b/", old, new)
+    def patch(self, old: str, new: str, context_lines: int = 3) -> bytes:
+        # The variable outranks any option, and the user may have set it.
+        git = self.git.with_environment(GIT_DIFF_OPTS=f"--unified={context_lines}")
+        return git.run("diff-tree", *_PATCH_OPTIONS, "--src-prefix=a/", "--dst-prefix=b/", old, new)
 
 
 def _nul(items: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(item) + b"\0" for item in items)
 
 
-def state_folder(git_folder: Path, log_path: Path) -> Path:
-    """Agents' sandboxes often make the git folder read-only, so there are other homes."""
-    name = path_key(log_path)
-    for folder in (git_folder / "l-log", cache_folder() / "work-trees"):
-        with suppress(OSError):
-            (folder / name / "objects").mkdir(parents=True, exist_ok=True)
-            if os.access(folder / name, os.W_OK):
-                return folder / name
-    folder = Path(tempfile.mkdtemp(prefix="l-log-"))
-    (folder / "objects").mkdir()
-    return folder
+def _quoted(path: Path) -> str:
+    return '"' + str(path).replace("\\", "\\\\").replace('"', '\\"') + '"'
