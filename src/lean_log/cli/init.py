@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lean_log.cli.options import LogOption, Words, log_and_words, words
-from lean_log.cli.output import note, write
+from lean_log.cli.output import IndexProgress, note, write
+from lean_log.log import open_log
 from lean_log.model.errors import InputError
 from lean_log.store.places import shown_path
 
@@ -25,7 +26,20 @@ def init(
     agent: Annotated[Words, typer.Option(metavar="NAME", help=f"{_AGENTS} Default: those in use.")] = None,
     mcp: Annotated[bool, typer.Option("--mcp", help="Also register the MCP server.")] = False,
     hooks: Annotated[bool, typer.Option("--hooks/--no-hooks", help="Tell agents things unasked.")] = True,
-    check: Annotated[bool, typer.Option("--check", help="Say what is installed, and whether it runs.")] = False,
+    semantic: Annotated[
+        bool | None,
+        typer.Option(
+            "--semantic/--no-semantic",
+            help="Also match by meaning: downloads a 23 MB model.",
+            show_default=False,
+        ),
+    ] = None,
+    semantic_model: Annotated[
+        str | None, typer.Option(metavar="NAME|FOLDER", help="Another model for that.")
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Say what is installed, and whether it runs.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would change.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Take it all out. The log stays.")] = False,
     log_path: LogOption = None,
@@ -36,17 +50,33 @@ def init(
 
     if given and is_agent_name(given[0]):
         raise InputError(f"unexpected argument '{given[0]}'", f"write: l-log init --agent {given[0]}")
-    if check and remove:
-        raise InputError("--check and --remove exclude each other", "choose one")
+    if semantic_model and semantic is None:
+        semantic = True
+    if check + remove + (semantic is not None) > 1:
+        raise InputError("--check, --remove and --semantic exclude each other", "choose one")
     log_and_words(given, log_path, most=0)
-    setup = Setup(Path.cwd(), agent or [], note, dry_run=dry_run)
     named_log = log_path or (given[0].strip() if given else None)
+    setup = Setup(Path.cwd(), named_log, agent or [], note, dry_run=dry_run)
     if check:
-        _show_checkup(setup.check(named_log, mcp=mcp, hooks=hooks))
+        _show_checkup(setup.check(mcp=mcp, hooks=hooks))
     elif remove:
-        _show_outcomes(setup.remove(), dry_run, "Nothing to remove.")
+        _show_outcomes(setup.remove(), dry_run, "Nothing to remove.\n")
     else:
-        _show_outcomes(setup.install(named_log, mcp=mcp, hooks=hooks), dry_run, "Already set up; nothing changed.")
+        unchanged = "Already set up; nothing changed.\n" if semantic is None else ""
+        _show_outcomes(setup.install(mcp=mcp, hooks=hooks), dry_run, unchanged)
+        if semantic is not None:
+            _switch_meaning(setup.log, semantic, semantic_model, dry_run)
+
+
+def _switch_meaning(path: Path, is_wanted: bool, model: str | None, dry_run: bool) -> None:
+    log = open_log(path, on_note=note, on_progress=IndexProgress())
+    if dry_run:
+        write(f"Would turn meaning {'on' if is_wanted else 'off'}.\n")
+    elif is_wanted:
+        write(f"Meaning is on, with {log.enable_semantic(model)}.\n")
+    else:
+        log.disable_semantic()
+        write("Meaning is off.\n")
 
 
 def _show_outcomes(outcomes: Iterable["Outcome"], dry_run: bool, if_none: str) -> None:
@@ -59,7 +89,7 @@ def _show_outcomes(outcomes: Iterable["Outcome"], dry_run: bool, if_none: str) -
             verb = f"Would {outcome.action}" if dry_run else _DONE[outcome.action]
             write(f"{verb} {shown_path(outcome.path)} ({outcome.purpose})\n")
     if not changed and not refused:
-        write(f"{if_none}\n")
+        write(if_none)
     for outcome in refused:
         how = "Take this out of it" if outcome.is_removal else "Add this to it"
         write(f"\nLeft {shown_path(outcome.path)} alone: {outcome.reason}. {how}:\n\n{outcome.snippet}")

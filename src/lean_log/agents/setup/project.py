@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from lean_log.agents.setup import texts
@@ -18,16 +19,23 @@ from lean_log.store.places import CHAT_LOG, LOG_VARIABLE, ORIGINAL_DEFAULT, find
 
 class Setup:
     def __init__(
-        self, cwd: Path, names: Iterable[str], note: Callable[[str], None], *, dry_run: bool
+        self,
+        cwd: Path,
+        named_log: str | None,
+        names: Iterable[str],
+        note: Callable[[str], None],
+        *,
+        dry_run: bool,
     ) -> None:
         self._cwd = Path(os.path.realpath(cwd))
         self._root = repository_root(cwd) or self._cwd
+        self._named_log = named_log
         self._named = agents_named(names)
         self._note = note
         self._dry_run = dry_run
 
-    def install(self, named_log: str | None, *, mcp: bool, hooks: bool) -> Iterator[Outcome]:
-        log = self._choose_log(named_log)
+    def install(self, *, mcp: bool, hooks: bool) -> Iterator[Outcome]:
+        log = self.log
         # Opening it refuses a file that is no log, before anything points at it.
         open_log(log, cwd=self._root).own_columns()
         if not log.exists() and (self._dry_run or open_log(log, cwd=self._root).create()):
@@ -45,9 +53,9 @@ class Setup:
         if shutil.which("l-log") is None:
             self._note(NOT_ON_PATH)
 
-    def check(self, named_log: str | None, *, mcp: bool, hooks: bool) -> Checkup:
+    def check(self, *, mcp: bool, hooks: bool) -> Checkup:
         """Against what `install` would write."""
-        log = self._choose_log(named_log)
+        log = self.log
         plan = self._plan(log)
         parts = {agent: _parts(plan, agent, mcp=mcp, hooks=hooks) for agent in self._agents()}
         return check_up(self._root, open_log(log, cwd=self._root).path, tool_settings(self._root, log), parts)
@@ -75,9 +83,10 @@ class Setup:
     def _plan(self, log: Path) -> Plan:
         return Plan(self._root, log, must_name_log=log != self._default_log())
 
-    def _choose_log(self, named: str | None) -> Path:
-        if named or os.environ.get(LOG_VARIABLE):
-            return Path(os.path.normpath(find_log(named, self._cwd)))
+    @cached_property
+    def log(self) -> Path:
+        if self._named_log or os.environ.get(LOG_VARIABLE):
+            return Path(os.path.normpath(find_log(self._named_log, self._cwd)))
         for name in RULE_FILES:
             if earlier := texts.log_named_in(installed_rule(self._root / name)):
                 return self._root / earlier
