@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from lean_log.index.source import Source
 from lean_log.model.commit import Commit
-from lean_log.model.entry import Entry
+from lean_log.model.entry import Entry, entry_from
 from lean_log.model.errors import EntryNotFoundError, GitError
 from lean_log.model.problems import Problem, ignore, no_progress
 from lean_log.model.references import no_entries
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from lean_log.model.hits import Context
     from lean_log.model.origins import Explanation, Gone, Lines
     from lean_log.model.outcomes import Changes, Repair, Synced
+    from lean_log.model.review import Review
     from lean_log.model.stats import Stats
     from lean_log.recall.browse import Browser as Browser
     from lean_log.record.entries import Draft
@@ -210,6 +211,12 @@ class Log:
 
         return self._source.ask(lambda index: walk_between(index, start, goal, inferred, replacements))
 
+    def review(self, revisions: str | None = None, where: Filter | None = None) -> Review:
+        """For l-log's own front ends: what `report` tells of a range such as `main..HEAD`, or a period."""
+        from lean_log.recall.review import review
+
+        return review(self._source, revisions, where)
+
     def warm(self) -> None:
         """Bring the indexes up to date, so that the next question need not."""
         from lean_log.index.diffs import with_diffs
@@ -338,12 +345,18 @@ class Log:
     def _add(
         self, drafts: list[Draft], diff: bool, diff_base: str | None, redact: bool, also_files: Iterable[str]
     ) -> list[Entry]:
+        from lean_log.recall.twins import possible_twins, twin_note
         from lean_log.record.entries import add_entries
         from lean_log.record.work import AddOptions
 
         options = AddOptions(self.repository, diff, diff_base, redact, tuple(also_files))
+        fresh = [entry_from(draft.cells) for draft in drafts if not draft.is_import]
+        candidates = possible_twins(self._source, fresh)
         with self._edit() as log:
             added = add_entries(log, drafts, options, self._source.note)
+        for entry, draft in zip(added, drafts, strict=True):
+            if not draft.is_import and (note := twin_note(entry, candidates)):
+                self._source.note(note)
         return list(self._source.with_states(added))
 
     @contextmanager

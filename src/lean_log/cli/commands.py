@@ -7,31 +7,35 @@ import typer
 from typer.core import TyperCommand
 from typer.main import get_command
 
-# Command name: "module.function" under lean_log.cli, in the order that help shows.
-COMMANDS = {
-    "add": "write.add",
-    "update": "write.update",
-    "remove": "write.remove",
-    "list": "read.list_entries",
-    "view": "read.view",
-    "tags": "read.tags",
-    "search": "recall.search",
-    "context": "recall.context",
-    "why": "why.why",
-    "graph": "graph.graph",
-    "stats": "read.stats",
-    "diff": "read.diff",
-    "test": "test.run_tests",
-    "check": "upkeep.check",
-    "merge": "upkeep.merge",
-    "sync": "upkeep.sync",
-    "init": "init.init",
-    "export": "export.export",
-    "mcp": "mcp.serve",
-    "web": "web.web",
-    "hook": "hook.hook",
-    "help": "help.show_help",
+# For each job, its commands as "module.function" under lean_log.cli, in the order that help shows.
+GROUPS = {
+    "every task": {
+        "context": "recall.context",
+        "why": "why.why",
+        "test": "test.run_tests",
+        "add": "write.add",
+        "update": "write.update",
+    },
+    "read": {
+        "search": "recall.search",
+        "list": "read.list_entries",
+        "view": "read.view",
+        "diff": "read.diff",
+        "tags": "read.tags",
+        "graph": "graph.graph",
+        "stats": "read.stats",
+        "web": "web.web",
+    },
+    "share": {
+        "report": "report.report",
+        "sync": "upkeep.sync",
+        "merge": "upkeep.merge",
+        "export": "export.export",
+    },
+    "mend": {"check": "upkeep.check", "remove": "write.remove"},
+    "set up": {"init": "init.init", "mcp": "mcp.serve", "hook": "hook.hook", "help": "help.show_help"},
 }
+COMMANDS = {name: home for commands in GROUPS.values() for name, home in commands.items()}
 # Run by agents' hooks, not typed by anyone.
 HIDDEN = ("hook",)
 ALIASES = {"ls": "list"}

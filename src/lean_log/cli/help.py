@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from lean_log.cli.commands import ALIASES, COMMANDS, HIDDEN, build_command
+from lean_log.cli.commands import ALIASES, COMMANDS, GROUPS, HIDDEN, build_command
 from lean_log.cli.options import Human
 from lean_log.cli.output import console, write
 from lean_log.model.errors import InputError
@@ -29,19 +29,33 @@ def show_help(
             raise InputError(f"unknown command '{command}'", "see: l-log help")
         write(command_help(name) + "\n")
         return
-    rows = [_row(name, build_command(name)) for name in COMMANDS if name not in HIDDEN]
+    groups = {
+        job: [_row(name, build_command(name)) for name in names if name not in HIDDEN]
+        for job, names in GROUPS.items()
+    }
     if human:
-        from lean_log.render.human import plain_table, text
+        _show_for_people(groups)
+        return
+    write(csv_line(("command", "options", "description", "group")))
+    for job, (first, *others) in groups.items():
+        # A group is named in its first row.
+        write(map(csv_line, [(*first, job), *((*row, "") for row in others)]))
+    write(csv_line(("*", "", _FOOTER, "")))
 
-        terminal = console()
-        terminal.print(text("l-log: a project memory for coding agents\n", "bold"))
-        styled = [
-            (text(usage, "bold cyan"), summary, text(options, "dim")) for usage, options, summary in rows
-        ]
-        terminal.print(plain_table(["Command", "What it does", "Options"], styled))
-        terminal.print(text("\n" + _FOOTER, "dim"))
-    else:
-        write(map(csv_line, [("command", "options", "description"), *rows, ("*", "", _FOOTER)]))
+
+def _show_for_people(groups: dict[str, list[tuple[str, str, str]]]) -> None:
+    from lean_log.render.human import plain_table, text
+
+    table = plain_table(["Command", "What it does", "Options"], [])
+    for job, rows in groups.items():
+        table.add_row(text(job.capitalize(), "bold"))
+        for usage, options, summary in rows:
+            table.add_row(text(f"  {usage}", "cyan"), text(summary), text(options, "dim"))
+        table.add_row()
+    terminal = console()
+    terminal.print(text("l-log: a project memory for coding agents\n", "bold"))
+    terminal.print(table)
+    terminal.print(text(_FOOTER, "dim"))
 
 
 def command_help(name: str) -> str:

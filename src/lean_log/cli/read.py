@@ -70,7 +70,7 @@ def view(
             return
         walk = log.related(reference, depth=1, replacements=True)
         entry.index = walk.start.position
-        console().print(entry_panel(entry, neighbour_lines(walk)))
+        console().print(entry_panel(entry, neighbour_lines(walk), log.gone([entry]).get(entry.id)))
     elif reference == "last":
         # Only a later row would replace it, and making sure means reading the whole log.
         show_entries(log, [entry], Listing(style))

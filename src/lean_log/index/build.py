@@ -37,6 +37,7 @@ CREATE INDEX by_start ON places(start);
 CREATE INDEX by_position ON places(position);
 CREATE INDEX by_time ON entries(time);
 CREATE INDEX unsolved ON entries(state, time) WHERE state != 'solved';
+CREATE INDEX by_solver ON entries(solved_by) WHERE solved_by != '';
 CREATE INDEX pinned ON entries(time) WHERE is_pinned;
 CREATE INDEX with_folded ON entries(n) WHERE folded IS NOT NULL;
 CREATE INDEX by_successor ON replacements(new);

@@ -29,7 +29,7 @@ Effort = Literal["none", "little", "any"]
 
 OLDEST_SQLITE = (3, 31)
 # Change it with the tables or with how words are made: older caches are then rebuilt.
-_VERSION = 4
+_VERSION = 6
 # A file's times prove nothing until the clock has moved on, and a small file is quick to check anyway.
 _SETTLED_SECONDS = 2
 _ALWAYS_CHECKED_BYTES = 2**21

@@ -119,6 +119,17 @@ class Index:
         sql = f"SELECT n FROM entries WHERE sha BETWEEN ? AND ? OR sha {IN_LIST} ORDER BY n DESC"
         return self._db.column(sql, sha, sha + LAST_CHARACTER, starts)
 
+    def with_commits(self, shas: Collection[str]) -> list[int]:
+        """The same for many whole SHAs."""
+        starts = {sha[:length] for sha in shas for length in (*range(4, 17), len(sha))}
+        return self._db.column(f"SELECT n FROM entries WHERE sha {IN_LIST}", starts)
+
+    def solved_by(self, entry_id: str) -> list[int]:
+        """The problems that this entry solves."""
+        return self._db.column(
+            "SELECT n FROM entries WHERE solved_by = ? AND solved_by != '' ORDER BY n", entry_id
+        )
+
     def short_id(self, entry_id: str) -> str:
         """The first eight characters, or as many more as tell it from the other ids."""
         if len(entry_id) >= OPAQUE_ID:

@@ -1,6 +1,6 @@
 """The one rule for an entry's state. The index stores its answer, and every view shows that."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Mapping
 from typing import Literal, NamedTuple, get_args
 
@@ -109,7 +109,7 @@ def _final_successors(facts: Mapping[str, Facts], replacements: Iterable[Link]) 
 def _solvers(
     facts: Mapping[str, Facts], causes: Iterable[Link], successors: Mapping[str, tuple[str, ...]]
 ) -> dict[str, str]:
-    """For each entry that a later one solves, the latest solution that reaches it."""
+    """For each entry that a later one solves, the nearest solution that reaches it; of two, the later."""
     causes_of: defaultdict[str, list[str]] = defaultdict(list)
     for cause, effect in causes:
         if cause in facts and effect in facts:
@@ -117,15 +117,15 @@ def _solvers(
             for current in successors.get(effect, (effect,)):
                 causes_of[current] += successors.get(cause, (cause,))
     solvers: dict[str, str] = {}
-    for solver in _latest_first(facts, [entry_id for entry_id in causes_of if facts[entry_id].solves]):
-        waiting = [solver]
-        while waiting:
-            effect = waiting.pop()
-            for cause in causes_of[effect]:
-                if cause not in solvers and _reaches(facts[solver], facts[effect], facts[cause]):
-                    solvers[cause] = solver
-                    if facts[cause].mark is None:
-                        waiting.append(cause)
+    fixes = _latest_first(facts, [entry_id for entry_id in causes_of if facts[entry_id].solves])
+    waiting = deque((fix, fix) for fix in fixes)
+    while waiting:
+        fix, effect = waiting.popleft()
+        for cause in causes_of[effect]:
+            if cause not in solvers and _reaches(facts[fix], facts[effect], facts[cause]):
+                solvers[cause] = fix
+                if facts[cause].mark is None:
+                    waiting.append((fix, cause))
     return solvers
 
 

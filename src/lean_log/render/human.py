@@ -12,8 +12,10 @@ from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
 
+from lean_log.model.commit import Commit
 from lean_log.model.entry import Entry
 from lean_log.model.marks import without_marks
+from lean_log.model.origins import Gone
 from lean_log.model.patch import split_patch
 from lean_log.model.references import id_start
 from lean_log.model.schema import LIST_COLUMNS, TIME_COLUMNS, split_list
@@ -99,13 +101,18 @@ def state_label(entry: Entry) -> Text:
     return text(words, STATE_STYLES[state])
 
 
-def entry_panel(entry: Entry, related: Mapping[str, Sequence[Text]]) -> Panel:
+def entry_panel(entry: Entry, related: Mapping[str, Sequence[Text]], gone: Gone | None = None) -> Panel:
     """Every field, then `related`: labelled lines such as the entry's neighbours."""
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="dim", no_wrap=True)
     grid.add_column(overflow="fold")
     grid.add_row("Name", text(entry.name or "(no name)", "bold"))
-    grid.add_row("State", state_label(entry))
+    if isinstance(entry, Commit):
+        grid.add_row("Kind", text(entry.label, "cyan"))
+    else:
+        grid.add_row(
+            "State", Text.assemble(state_label(entry), text(f", {gone.label}" if gone else "", "red"))
+        )
     for column, label in {**_LABELS, **{name: name for name in entry.extra}}.items():
         if entry[column] and (field := _field(entry, column)):
             grid.add_row(text(label), field)

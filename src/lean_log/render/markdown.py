@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from lean_log.model.entry import Entry
+from lean_log.model.references import id_start
+from lean_log.model.state import state_words
 from lean_log.render.text import plain, segments
 
 _PROPERTIES = ("created-at", "updated-at", "model", "created-by-agent", "last-commit-short-sha")
@@ -33,16 +35,33 @@ def note_text(entry: Entry, causes: Iterable[str], effects: Iterable[str], diff:
     sections["Causes"] = _bullets(causes)
     sections["Effects"] = _bullets(effects)
     sections["Other columns"] = _bullets(
-        f"{_line(name)}: {_line(cell)}" for name, cell in entry.extra.items()
+        f"{markdown_line(name)}: {markdown_line(cell)}" for name, cell in entry.extra.items()
     )
     sections["Diff"] = _fenced(diff.decode(errors="replace").removesuffix("\n"), "diff") if diff else ""
     body = "".join(f"\n## {title}\n\n{text}\n" for title, text in sections.items() if text)
-    return f"---\n{''.join(_front_matter(entry))}---\n\n# {_line(entry.name) or 'Untitled'}\n{body}"
+    heading = f"# {markdown_line(entry.name) or 'Untitled'}\n{_warning(entry)}"
+    return f"---\n{''.join(_front_matter(entry))}---\n\n{heading}{body}"
+
+
+def _warning(entry: Entry) -> str:
+    """Readers skip front matter, and must not take a reversed or failed solution for the current one."""
+    state, _, successors = entry.standing
+    if state in ("solved", "open"):
+        return ""
+    by = " by " + ", ".join(code_span(plain(id_start(name))) for name in successors) if successors else ""
+    return f"\n**{state_words(state).capitalize()}**{by}\n"
 
 
 def _front_matter(entry: Entry) -> Iterator[str]:
     yield f"id: {_yaml(entry.id)}\ntitle: {_yaml(entry.name)}\n"
-    values = {"tags": entry.tags, "tech-stack": entry.tech_stack, **{key: entry[key] for key in _PROPERTIES}}
+    state, _, successors = entry.standing
+    yield f"state: {_yaml(state)}\n"
+    values = {
+        "replaced-by": successors,
+        "tags": entry.tags,
+        "tech-stack": entry.tech_stack,
+        **{key: entry[key] for key in _PROPERTIES},
+    }
     yield from (f"{key}: {_yaml(value)}\n" for key, value in values.items() if value)
 
 
@@ -89,5 +108,5 @@ def _paragraphs(cell: str, *, blocks: bool = True) -> str:
     return "\n\n".join(filter(None, map(str.strip, parts)))
 
 
-def _line(cell: str) -> str:
+def markdown_line(cell: str) -> str:
     return _paragraphs(cell, blocks=False).replace("\n", " ")

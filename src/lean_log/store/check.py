@@ -4,14 +4,16 @@ import io
 from contextlib import suppress
 from pathlib import Path
 
-from lean_log.model.entry import Entry, time_key
+from lean_log.model.entry import Entry, replacement_links, time_key
 from lean_log.model.errors import InputError, LeanLogError, StorageError
 from lean_log.model.outcomes import Repair
 from lean_log.model.problems import UNREADABLE, Problem, excerpt
+from lean_log.model.replacements import replacement_problems
 from lean_log.model.schema import LINK_COLUMNS, MAX_LOG_BYTES, POSITION, split_list
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.durable import back_up
 from lean_log.store.snapshot import Snapshot
+from lean_log.store.standings import scan_standings
 from lean_log.store.writer import locked, standard_lines, write_standard
 
 
@@ -84,11 +86,15 @@ def _problems(log: Snapshot) -> list[Problem]:
             problems.append(Problem(line, "duplicate-id", detail))
         first_line.setdefault(entry.id, line)
         links += [(line, column, target) for column in LINK_COLUMNS for target in split_list(entry[column])]
+        links += [(line, "replaces", target) for target in entry.marks.replaces]
     problems += [
         Problem(line, "dangling-link", f"{column} names {target}, which is not in the log")
         for line, column, target in links
         if target not in first_line
     ]
+    if any(column == "replaces" for _, column, _ in links):
+        replacements = [link for entry in log.entries() for link in replacement_links(entry)]
+        problems += replacement_problems(replacements, scan_standings(log), first_line)
     problems.sort()
     orphans = set(DiffFolder(log.path).ids()) - first_line.keys()
     if orphans:

@@ -47,7 +47,11 @@ def scan_standings(log: Snapshot, changed: Sequence[Entry] = ()) -> dict[str, St
         yield from (entry for entry in log.entries() if entry.id not in changed_ids)
         yield from changed
 
-    census = Census(read if changed else log.entries)
+    return standings_among(read if changed else log.entries)
+
+
+def standings_among(read: Callable[[], Iterable[Entry]]) -> dict[str, Standing]:
+    census = Census(read)
     for _ in census.entries():
         pass
     return census.standings()
