@@ -5,6 +5,18 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import ROOT, Project
 
+AGENT_VARIABLES = (
+    "AI_AGENT",
+    "ANTIGRAVITY",
+    "CLAUDE",
+    "CODEX",
+    "COPILOT",
+    "CURSOR",
+    "DEVIN",
+    "GEMINI",
+    "OPENCODE",
+)
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -26,6 +38,10 @@ def isolated(tmp_path, monkeypatch):
     """No test sees the user's git settings, cache or log."""
     for name in ("LLM_LOG_PATH", "NO_COLOR", "FORCE_COLOR", "GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"):
         monkeypatch.delenv(name, raising=False)
+    # An agent that runs the tests would be named in their entries.
+    for name in list(os.environ):
+        if name.startswith(AGENT_VARIABLES):
+            monkeypatch.delenv(name)
     monkeypatch.setenv("LLM_LOG_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)

@@ -179,6 +179,12 @@ class Log:
         checked = list(entries)
         return self._source.ask(lambda index: find_gone(self._source, index, checked))
 
+    def about_edit(self, file: Path, replacements: Sequence[tuple[str, str]]) -> Context:
+        """For l-log's own front ends: the entries behind replaced texts, and the file's warnings."""
+        from lean_log.recall.edits import about_edit
+
+        return about_edit(self._source, file, replacements)
+
     def graph(self, *, inferred: bool = True, replacements: bool = False) -> Graph:
         """Every entry and link."""
         from lean_log.recall.graph import whole

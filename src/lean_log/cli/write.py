@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from lean_log.agents.author import author_in_shell
 from lean_log.cli.options import LogOption, Words, log_and_words, valued_option, with_options, words
 from lean_log.cli.output import note, write
 from lean_log.model.errors import InputError
@@ -103,11 +104,12 @@ def add(
         red_run = log.tests().last_red_fields()
         fields.setdefault("problem", red_run["problem"])
         options["also_files"] = split_list(red_run["files"])
+    author = author_in_shell(log.path)
     if stdin:
         defaults = {**fields, "name": named[0]} if named else fields
-        entries = log.add_all(({**defaults, **record} for record in _stdin_records()), **options)
+        entries = log.add_all((author.sign({**defaults, **record}) for record in _stdin_records()), **options)
     else:
-        entries = [log.add(named[0], fields.pop("problem", ""), **options, **fields)]
+        entries = [log.add(named[0], fields.pop("problem", ""), **options, **author.sign(fields))]
     for entry in entries:
         write(f"{entry.id}\n")
         if diff_path := log.diff_path(entry):
