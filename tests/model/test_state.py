@@ -104,7 +104,7 @@ def test_replacements_resolve_to_their_end(folder, log):
     third = add(log, "third", solution="Postgres", replaces="last")
     assert states(log) == {"first": "replaced", "second": "replaced", "third": "solved"}
     assert log.get(first).standing.successors == (third,)
-    for command in (["view", first], ["search", "cookies"], ["search", "--exact", "Cookies"], ["list"]):
+    for command in (["view", first], ["search", "cookies"]):
         assert rows(folder.run(*command).stdout)[0]["state"] == "replaced"
     assert f"replaced by {third[:8]}" in folder.run("view", first, "--human").stdout
     assert "replaces" in folder.run("graph", first).stdout

@@ -12,8 +12,6 @@ _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _STRUCK = str.maketrans({"đ": "d", "ð": "d", "ø": "o", "ł": "l", "ı": "i", "æ": "ae", "œ": "oe"})
 # C++, C# and F#, which the tokenizer would read as a bare letter.
 _SIGNED = re.compile(r"(?<![^\W_])([A-Za-z])(\+\+|#)(?![A-Za-z])")
-# A capital that does not start a word, a sign, or a character outside ASCII.
-_MAY_HAVE_FORMS = re.compile(r"[A-Z+#\x80-\U0010ffff](?<![ \n][A-Z])")
 _CACHED_WORDS = 60_000
 
 
@@ -36,6 +34,9 @@ def _signs_spelled(text: str) -> str:
 class ExtraForms(dict[str, str]):
     """For each run of non-space text, the words in it that SQLite's tokenizer would miss."""
 
+    def __init__(self) -> None:
+        self._unseen: list[str] = []
+
     def __missing__(self, text: str) -> str:
         if len(self) > _CACHED_WORDS:
             self.clear()
@@ -48,15 +49,16 @@ class ExtraForms(dict[str, str]):
         if ("+" in text or "#" in text) and _SIGNED.search(text):
             joined += " " + _signs_spelled(text)
         self[text] = joined
+        self._unseen += text, joined
         return joined
 
+    def take_unseen(self) -> str:
+        """The text that was new since the last call, with its forms."""
+        unseen, self._unseen = self._unseen, []
+        return " ".join(unseen)
+
     def of(self, text: str) -> str:
-        forms: list[str] = []
-        end = 0
-        while sign := _MAY_HAVE_FORMS.search(text, end):
-            start, end = text.rfind(" ", 0, sign.start()) + 1, text.find(" ", sign.start()) + 1 or len(text)
-            forms += map(self.__getitem__, text[start:end].split())
-        return " ".join(filter(None, forms))
+        return " ".join(filter(None, map(self.__getitem__, text.split())))
 
 
 def query_words(query: str) -> list[list[str]]:
