@@ -1,7 +1,7 @@
-"""What a repair, a merge or a sync did."""
+"""What a repair, a merge, a sync or sharing a log did."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lean_log.model.problems import Problem
 
@@ -26,3 +26,12 @@ class Changes(NamedTuple):
 class Synced(NamedTuple):
     received: Changes
     sent: Changes
+
+
+class Shared(NamedTuple):
+    """What sharing a log did to `marker`, the `.gitignore` beside it, and how many files left git's index."""
+
+    marker: Path
+    action: Literal["create", "update"] | None
+    untracked: int
+    hooks_sync: bool

@@ -1,37 +1,58 @@
 """Taking an entry out of the log."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 
 from lean_log.model.entry import Entry
-from lean_log.model.errors import GitError
-from lean_log.model.references import id_start
-from lean_log.record.sync_base import SyncMemory
+from lean_log.model.errors import EntryNotFoundError
+from lean_log.model.references import ID_PREFIX, id_start, index_in, names_id
 from lean_log.store.diffs import DiffFolder
+from lean_log.store.kept import Kept
+from lean_log.store.removals import Removals
 from lean_log.store.snapshot import Snapshot
 from lean_log.store.writer import rewrite
-from lean_log.vcs.git import Git
 
 _LINKS_NAMED = 5
 
 
-def remove_entry(
-    log: Snapshot, reference: str | int, root: Path | None, note: Callable[[str], None]
-) -> Entry:
-    removed = log.get_to_change(reference)
+def remove_entry(log: Snapshot, reference: str | int, _: object, note: Callable[[str], None]) -> Entry:
+    return take_out(log, reference, note)
+
+
+def take_out(log: Snapshot, reference: str | int, note: Callable[[str], None]) -> Entry:
+    kept, removals = Kept(log.path), Removals(log.path)
+    removed = _entry_to_remove(log, reference, kept)
     dangling = _links_to(log, removed.id)
-    if root:
-        with suppress(GitError, OSError):
-            SyncMemory(Git(root), log.path).note_removal(removed.id)
-    rewrite(log, {removed.id: None})
+    # First, so that nobody takes the gap for an accident.
+    removals.add([removed.id])
+    try:
+        rewrite(log, {removed.id: None})
+    except OSError:
+        removals.take_back([removed.id])
+        raise
     DiffFolder(log.path).remove(removed.id)
+    kept.forget([removed.id])
     if dangling:
         named = ", ".join(dangling[:_LINKS_NAMED])
         if dangling[_LINKS_NAMED:]:
             named += f" and {len(dangling) - _LINKS_NAMED} more"
         note(f"links to {id_start(removed.id)} now dangle: {named}; change them with l-log update")
     return removed
+
+
+def _entry_to_remove(log: Snapshot, reference: str | int, kept: Kept) -> Entry:
+    """It may be one that git erased, and that is not wanted back."""
+    try:
+        return log.get_to_change(reference)
+    except EntryNotFoundError:
+        text = str(reference).strip().removeprefix(ID_PREFIX)
+        erased = [entry for name, entry in kept.entries().items() if names_id(text, name)]
+        if (
+            len(erased) != 1
+            or index_in(str(reference)) is not None
+            or any(names_id(text, i) for i in log.ids())
+        ):
+            raise
+        return erased[0]
 
 
 def _links_to(log: Snapshot, entry_id: str) -> list[str]:

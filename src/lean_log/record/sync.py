@@ -1,186 +1,213 @@
 """Exchanging a log and its diffs through a ref of its own on a git remote."""
 
-import io
 import os
 import random
-import re
 import time
-import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from lean_log.model.entry import Entry, newer, time_key
-from lean_log.model.errors import GitError, LogFormatError
-from lean_log.model.outcomes import Synced
+from lean_log.model.entry import Entry
+from lean_log.model.errors import GitError, InputError, LeanLogError, LogFormatError, storage_errors
+from lean_log.model.outcomes import Changes, Synced
 from lean_log.model.problems import UNREADABLE, Problem
-from lean_log.record.sync_base import SyncMemory, is_behind
+from lean_log.record.restoring import Copy, counted, is_missing_from, restore
+from lean_log.record.shared import kept_copy
+from lean_log.record.sync_base import SyncMemory
+from lean_log.record.sync_diffs import exchange_diffs
+from lean_log.record.sync_merge import Sides, merge_shared, merge_unshared
+from lean_log.record.sync_ref import Version, last_removals, read_version, ref_for, write_version
+from lean_log.record.tracked_copies import TrackedCopies
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.durable import back_up
-from lean_log.store.merge import Entries, apply, by_id, changes_between, three_way
-from lean_log.store.places import CHAT_LOG, ORIGINAL_DEFAULT
-from lean_log.store.snapshot import Snapshot
-from lean_log.store.writer import editing, standard_lines
-from lean_log.vcs.git import Git, first_complaint
+from lean_log.store.kept import Kept
+from lean_log.store.leaks import Leaks
+from lean_log.store.lock import folder_lock
+from lean_log.store.merge import Entries, apply, by_id, changes_between
+from lean_log.store.removals import Removals
+from lean_log.store.sharing import Sharing, sharing_of
+from lean_log.store.writer import editing
+from lean_log.vcs.git import Git
+from lean_log.vcs.remote import SYNCING_VARIABLE, Remote, Terms
+from lean_log.vcs.versions import fork_point
+
+Note = Callable[[str], None]
 
 _ATTEMPTS = 25
-_RACE = r"fetch first|non-fast-forward|cannot lock|failed to (lock|update)|already exists|incorrect old value"
-_IDENTITY = {
-    f"GIT_{role}_{part}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for part, value in (("NAME", "l-log"), ("EMAIL", "l-log@localhost"))
-}
+# A remote's lock on the ref is brief, unless a crash left it behind.
+_ATTEMPTS_AT_A_LOCK = 4
+_USUAL = Terms(120)
+_UNATTENDED = Terms(seconds=5, may_prompt=False)
+_LONGEST_WAIT = 86400
+_NOTHING = Changes(0, 0, 0)
 
 
-class _Version(NamedTuple):
-    """A commit of the sync ref: `log.csv`, and the blob of each file in `diff/`."""
+class _Merged(NamedTuple):
+    """What both sides should hold."""
 
-    commit: str | None
     entries: dict[str, Entry]
     diffs: dict[str, str]
+    removals: bytes | None
+
+
+def sync(
+    root: Path | None, log_path: Path, remote: str | None, note: Note, *, verify: bool, seconds: float
+) -> Synced:
+    if root is None:
+        raise GitError("sync needs a git repository", "run it inside one")
+    if not 0 < seconds <= _LONGEST_WAIT:
+        raise InputError(f"{seconds:g} is no time limit", f"give seconds, up to {_LONGEST_WAIT}")
+    return Sync(root, log_path, remote, note, Terms(seconds, verify)).run()
+
+
+def sync_unattended(root: Path, sharing: Sharing, note: Note) -> Synced | None:
+    """For hooks: brief, and without a prompt or an error."""
+    try:
+        git = Git(root)
+        if not git.text("remote") or git.attempt("config", "--type=bool", "l-log.sync")[1] == b"false\n":
+            return None
+        if sharing.path.exists():
+            with folder_lock(sharing.path.resolve().parent, wait=False):
+                pass
+        return Sync(root, sharing.path, None, note, _UNATTENDED).run()
+    except (LeanLogError, OSError) as error:
+        note(f"the log is not synced: {error}")
+        return None
 
 
 class Sync:
-    def __init__(self, root: Path, log_path: Path, remote: str | None, note: Callable[[str], None]) -> None:
-        self._git = Git(root, _IDENTITY)
+    """Receives first, so that a refused push still brings the others' entries."""
+
+    def __init__(
+        self, root: Path, log_path: Path, remote: str | None, note: Note, terms: Terms = _USUAL
+    ) -> None:
+        self._git = Git(root)
         self._path = log_path
-        self._diffs = DiffFolder(log_path)
         self._note = note
-        self._remote = remote or self._default_remote()
-        if self._remote.startswith("-"):
-            raise GitError(f"'{self._remote}' is not a remote", "give a remote's name or URL")
-        inside = Path(os.path.realpath(log_path.parent), log_path.name)
-        name = inside.relative_to(root).as_posix() if inside.is_relative_to(root) else inside.name
-        # Whichever default name a machine's log has, it is the project's one log.
-        is_default = name == CHAT_LOG.as_posix() or (
-            Path(name) == ORIGINAL_DEFAULT and not (root / CHAT_LOG).exists()
-        )
-        self._ref = "refs/l-log/" + ("default" if is_default else re.sub(r"[^\w/]", "-", name))
+        self._terms = terms
+        self._remote = Remote(self._git, remote, terms)
+        self._sharing = sharing_of(log_path, root)
+        self._ref = ref_for(root, log_path, self._sharing)
         self._memory = SyncMemory(self._git, log_path)
-        self._base_ref = self._memory.base_ref(self._remote)
+        self._base_ref = self._memory.base_ref(self._remote.name)
+        self._first_read: Entries | None = None
 
     def run(self) -> Synced:
+        if os.environ.get(SYNCING_VARIABLE):
+            return Synced(_NOTHING, _NOTHING)
+        refusal: str | None = None
+        refused_over: str | None = None
         for attempt in range(_ATTEMPTS):
-            # The base is read first: a base newer than the rows would look like removals.
-            base = self._version(self._git.resolve(self._base_ref))
-            ours = self._read_local()
-            theirs = self._version(self._fetch())
-            if not (self._path.exists() and self._descends(theirs.commit, base.commit)):
-                base = self._version(None)
-            lost = self._memory.lost(base.entries, ours)
-            agreed = {
-                name: entry
-                for name, entry in base.entries.items()
-                if name not in lost and not is_behind(ours.get(name, entry), entry)
-            }
-            merged, conflicts = three_way(agreed, ours, theirs.entries)
-            diffs = {name: blob for name, blob in theirs.diffs.items() if name in merged}
-            diffs |= self._store_diffs((merged.keys() & self._diffs.ids()) - diffs.keys())
-            commit = theirs.commit
-            if merged != theirs.entries or diffs != theirs.diffs:
-                commit = self._commit(merged, diffs, theirs.commit)
-                if not self._push(commit):
-                    time.sleep(random.uniform(0, min(2, 0.1 * 2**attempt)))
-                    continue
-            beaten = [name for name in conflicts if newer(ours[name], theirs.entries[name]) is not ours[name]]
-            self._write_local(ours, merged, diffs, beaten)
-            if won := [name for name in conflicts if name not in beaten]:
-                self._note(f"{_both_edited(won)}, and theirs is in: git show {theirs.commit:.12}:log.csv")
-            if restored := len(lost & merged.keys()):
-                self._note(f"restored {restored} missing entries; to remove one everywhere: l-log remove")
-            self._memory.note_sync(merged.keys() - ours.keys())
-            if commit:
-                self._git.run("update-ref", self._base_ref, commit)
-            return Synced(changes_between(ours, merged), changes_between(theirs.entries, merged))
-        raise GitError(f"other machines kept pushing to {self._remote} first", "run l-log sync again")
+            base_commit = self._git.resolve(self._base_ref)
+            their_commit = self._remote.fetch(self._ref)
+            # A push is only worth another try if another machine got there first.
+            is_locked = refusal and "lock ref" in refusal and attempt < _ATTEMPTS_AT_A_LOCK
+            if refusal and their_commit == refused_over and not is_locked:
+                raise self._refused(refusal)
+            theirs = read_version(self._git, their_commit)
+            with storage_errors("write", self._path):
+                merged = self._receive(base_commit, theirs)
+            if merged and not (refusal := self._send(merged, theirs)):
+                received = changes_between(self._first_read or {}, merged.entries)
+                return Synced(received, changes_between(theirs.entries, merged.entries))
+            refused_over = their_commit
+            time.sleep(random.uniform(0, min(2, self._terms.seconds / _ATTEMPTS, 0.1 * 2**attempt)))
+        raise GitError(f"other machines kept pushing to {self._remote.name} first", "run l-log sync again")
 
-    def _default_remote(self) -> str:
-        remotes = self._git.text("remote").split()
-        if "origin" not in remotes and len(remotes) != 1:
-            raise GitError("this repository has no remote named origin", "name one: l-log sync REMOTE")
-        return "origin" if "origin" in remotes else remotes[0]
-
-    def _read_local(self) -> dict[str, Entry]:
-        def refuse(problem: Problem) -> None:
-            # An unreadable row would be sent as a removal, and a torn one as an edit.
-            if problem.kind in (UNREADABLE, "ragged-row"):
-                raise LogFormatError(f"{self._path} {problem}", "mend it first, or run: l-log check --fix")
-
-        with Snapshot(self._path, refuse) as log:
-            return by_id(log)
-
-    def _unreachable(self, errors: str) -> GitError:
-        reason = first_complaint(errors)
-        return GitError(f"cannot sync with {self._remote}: {reason}", "nothing changed; check the remote")
-
-    def _fetch(self) -> str | None:
-        incoming = f"refs/l-log-incoming/{uuid.uuid4().hex}"
-        options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune")
-        code, _, errors = self._git.attempt(
-            "fetch", *options, "--refmap=", self._remote, f"{self._ref}:{incoming}"
-        )
-        if code:
-            if "couldn't find remote ref" in errors.lower():
+    def _receive(self, base_commit: str | None, theirs: Version) -> _Merged | None:
+        """None if another sync in this clone got further meanwhile."""
+        base = self._base(base_commit, theirs)
+        # A branch from before the log was shared doesn't say that it is, but the ref does.
+        is_shared = bool(self._sharing) or theirs.removals is not None
+        if is_shared:
+            self._learn_removals(base, theirs)
+        if self._sharing:
+            self._take_in_copies(self._sharing, theirs)
+        with editing(self._path, self._refuse_damage) as log:
+            if self._git.resolve(self._base_ref) != base_commit:
                 return None
-            raise self._unreachable(errors)
-        commit = self._git.resolve(incoming)
-        self._git.run("update-ref", "-d", incoming)
-        return commit
+            ours, removals, diffs = by_id(log), Removals(self._path), DiffFolder(self._path)
+            self._first_read = ours if self._first_read is None else self._first_read
+            sides = Sides(base.entries, ours, theirs.entries)
+            entries = self._merge(sides, theirs.commit, removals, is_shared)
+            blobs, written = exchange_diffs(self._git, diffs, entries, theirs.diffs, Leaks(self._path))
+            apply(log, ours, entries)
+            for name in ours.keys() - entries.keys():
+                diffs.remove(name)
+            changed = {*written, *(name for name, entry in entries.items() if entry != ours.get(name))}
+            kept = Kept(self._path)
+            kept.follow(entries[name] for name in changed)
+            kept.forget(ours.keys() - entries.keys())
+            self._memory.note_sync(entries.keys() - ours.keys())
+            self._move_base(base_commit, theirs.commit)
+        return _Merged(entries, blobs, removals.text() if is_shared else None)
 
-    def _push(self, commit: str) -> bool:
-        """False if another machine pushed first."""
-        options = ("--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no")
-        code, _, errors = self._git.attempt("push", *options, self._remote, f"{commit}:{self._ref}")
-        if code and not re.search(_RACE, errors):
-            raise self._unreachable(errors)
-        return not code
+    def _base(self, commit: str | None, theirs: Version) -> Version:
+        """What both sides last agreed on. Nothing, if the log was deleted or the ref was rewritten."""
+        if commit and theirs.commit and (self._sharing or self._path.exists()):
+            if commit == theirs.commit:
+                return theirs
+            if fork_point(self._git, commit, theirs.commit) == commit:
+                return read_version(self._git, commit)
+        return read_version(self._git, None)
 
-    def _descends(self, commit: str | None, ancestor: str | None) -> bool:
-        return bool(
-            commit and ancestor and not self._git.attempt("merge-base", "--is-ancestor", ancestor, commit)[0]
-        )
+    def _learn_removals(self, base: Version, theirs: Version) -> None:
+        dropped = base.entries.keys() - theirs.entries.keys()
+        Removals(self._path).learn(last_removals(self._git, theirs), dropped)
 
-    def _version(self, commit: str | None) -> _Version:
-        if commit is None:
-            return _Version(None, {}, {})
-        content = io.BytesIO(self._git.run("cat-file", "blob", f"{commit}:log.csv"))
-        with Snapshot(Path(self._ref), file=content) as log:
-            entries = by_id(log)
-        files = (item.split(maxsplit=3) for item in self._git.items("ls-tree", "-r", "-z", commit, "diff"))
-        return _Version(commit, entries, {Path(path).stem: blob for _, _, blob, path in files})
+    def _take_in_copies(self, sharing: Sharing, theirs: Version) -> None:
+        """What git erased here, and what branches from before the log was shared hold."""
+        tracked = TrackedCopies(self._git, sharing)
+        unsent = [
+            Copy(
+                {name: e for name, e in copy.entries.items() if is_missing_from(theirs.entries, e)},
+                copy.patches,
+            )
+            for copy in (kept_copy(self._path), *tracked.copies())
+        ]
+        if taken := restore(self._path, unsent, self._note):
+            self._note(f"took in {counted(len(taken))} that only this clone's git folder held")
+        tracked.mark_taken()
 
-    def _store_diffs(self, ids: Iterable[str]) -> dict[str, str]:
-        names = list(filter(self._diffs.has, ids))
-        paths = b"".join(os.fsencode(self._diffs.path(name)) + b"\n" for name in names)
-        blobs = self._git.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=paths).split()
-        return dict(zip(names, blobs, strict=True))
+    def _merge(
+        self, sides: Sides, their_commit: str | None, removals: Removals, is_shared: bool
+    ) -> dict[str, Entry]:
+        merge = (merge_shared if is_shared else merge_unshared)(sides, removals, self._memory)
+        if merge.our_loss:
+            self._note(f"{merge.our_loss}, and ours is in {back_up(self._path)}")
+        if merge.their_loss:
+            self._note(f"{merge.their_loss}, and theirs is in: git show {their_commit:.12}:log.csv")
+        if merge.restored:
+            self._note(f"restored {counted(merge.restored)}; to remove one everywhere: l-log remove")
+        leaks = Leaks(self._path)
+        return {name: leaks.mask_entry(entry) for name, entry in merge.entries.items()}
 
-    def _commit(self, entries: Entries, diffs: dict[str, str], parent: str | None) -> str:
-        git = self._git
-        ordered = sorted(entries.values(), key=lambda entry: (time_key(entry), entry.id))
-        log = git.text("hash-object", "-w", "--stdin", stdin=b"".join(standard_lines(ordered)))
-        listing = f"100644 blob {log}\tlog.csv\n"
-        if diffs:
-            files = "".join(f"100644 blob {blob}\t{name}.diff\n" for name, blob in diffs.items())
-            listing += f"040000 tree {git.text('mktree', stdin=files.encode())}\tdiff\n"
-        tree = git.text("mktree", stdin=listing.encode())
-        parents = ("-p", parent) if parent else ()
-        return git.text("commit-tree", "--no-gpg-sign", *parents, "-m", f"Sync {len(entries)} entries", tree)
+    def _send(self, merged: _Merged, theirs: Version) -> str | None:
+        """Why the push was refused, if it was."""
+        is_same = merged.entries == theirs.entries and merged.diffs == theirs.diffs
+        if is_same and (merged.removals is None or merged.removals == last_removals(self._git, theirs)):
+            return None
+        commit = write_version(self._git, *merged, theirs.commit)
+        refusal = self._remote.push(commit, self._ref)
+        if not refusal:
+            self._move_base(theirs.commit, commit)
+        return refusal
 
-    def _write_local(self, read: Entries, merged: Entries, diffs: dict[str, str], beaten: list[str]) -> None:
-        with editing(self._path) as log:
-            # Agents may have written while the network was busy.
-            current = by_id(log)
-            wanted, _ = three_way(read, current, merged)
-            missing = [name for name in wanted.keys() & diffs.keys() if not self._diffs.has(name)]
-            for name, patch in zip(missing, self._git.blobs([diffs[name] for name in missing]), strict=True):
-                self._diffs.write(name, patch)
-            if beaten:
-                self._note(f"{_both_edited(beaten)}, and ours is in {back_up(self._path)}")
-            apply(log, current, wanted)
-            for name in current.keys() - wanted.keys():
-                self._diffs.remove(name)
+    def _move_base(self, old: str | None, new: str | None) -> None:
+        """Does nothing if another sync in this clone has moved it on."""
+        if new != old:
+            change = (self._base_ref, new) if new else ("-d", self._base_ref)
+            self._git.attempt("update-ref", *change, old or "")
 
+    def _refuse_damage(self, problem: Problem) -> None:
+        # An unreadable row would be sent as a removal, and a torn one as an edit.
+        if problem.kind in (UNREADABLE, "ragged-row"):
+            raise LogFormatError(f"{self._path} {problem}", "mend it first, or run: l-log check --fix")
 
-def _both_edited(ids: list[str]) -> str:
-    return f"both sides edited {', '.join(ids)}; the later edit counts"
+    def _refused(self, reason: str) -> GitError:
+        cause = f"received from {self._remote.name}, but nothing was sent"
+        if "[remote rejected]" in reason or not self._remote.runs_hook():
+            return GitError(
+                f"{cause}: {reason}", "your entries are safe here; sync again once that is mended"
+            )
+        return GitError(f"{cause}: {reason}", "mend that, or skip the pre-push hook with --no-verify")

@@ -5,15 +5,17 @@ import uuid
 from collections.abc import Collection
 from pathlib import Path
 
-from lean_log.model.entry import Entry, time_key
+from lean_log.model.entry import time_key
+from lean_log.store.checkout import common_folder
 from lean_log.store.merge import Entries
+from lean_log.store.removals import Removals
 from lean_log.vcs.git import Git
 
 
 class SyncMemory:
     def __init__(self, git: Git, log_path: Path) -> None:
         self._git = git
-        git_folder = os.path.realpath(git.root / git.text("rev-parse", "--git-common-dir"))
+        git_folder = os.path.realpath(common_folder(git.root))
         log = os.path.realpath(log_path)
         # Relative, so that moving the project changes nothing.
         self._key = _key(os.path.relpath(log, git_folder) if Path(log).drive == git.root.drive else log)
@@ -23,24 +25,34 @@ class SyncMemory:
         """The ref of the last version exchanged with `remote`, whether named or given as a URL."""
         return f"refs/l-log-synced/{self._key}/{_key(self._git.text('ls-remote', '--get-url', remote))}"
 
-    def note_removal(self, entry_id: str) -> None:
+    def bases(self) -> list[str]:
+        """The last commit exchanged with each remote."""
+        return self._git.text(
+            "for-each-ref", "--format=%(objectname)", f"refs/l-log-synced/{self._key}"
+        ).split()
+
+    def removed_by_1_0(self) -> set[str]:
+        return self._ids("removed")
+
+    def note_repair(self) -> None:
+        """The newest entries are back in a log that was an older copy, so `lost` can no longer tell."""
         if self._folder.exists():
-            with (self._folder / "removed").open("a", encoding="utf-8") as file:
-                file.write(entry_id + "\n")
+            (self._folder / "repaired").touch()
 
     def note_sync(self, received: Collection[str]) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
+        (self._folder / "repaired").unlink(missing_ok=True)
         if received:
             (self._folder / "received").write_text("\n".join(received), encoding="utf-8")
 
-    def lost(self, base: Entries, ours: Entries) -> set[str]:
+    def lost(self, base: Entries, ours: Entries, removals: Removals) -> set[str]:
         """The entries that are missing because the log was deleted or put back to an older copy.
 
         Any older copy lacks what came last: the newest entry, or all that a sync last brought.
         """
-        kept = base.keys() - self._ids("removed")
+        kept = {name for name in base if name not in removals} - self.removed_by_1_0()
         missing = kept - ours.keys()
-        if not missing:
+        if not missing or (self._folder / "repaired").exists():
             return missing
         newest = max(kept, key=lambda name: (time_key(base[name]), name))
         received = self._ids("received") & kept
@@ -49,11 +61,6 @@ class SyncMemory:
     def _ids(self, name: str) -> set[str]:
         path = self._folder / name
         return set(path.read_text("utf-8", "replace").split("\n")) if path.exists() else set()
-
-
-def is_behind(ours: Entry, base: Entry) -> bool:
-    """Whether our row is from before the last edit that was synced, so that it is no edit of that one."""
-    return bool(base.updated_at) and not (ours.updated_at and ours["updated-at"] >= base["updated-at"])
 
 
 def _key(text: str) -> str:

@@ -5,10 +5,14 @@ from pathlib import Path
 
 from lean_log.model.entry import Entry, all_cells, entry_from, is_rival, newer
 from lean_log.model.errors import StorageError
+from lean_log.model.masks import is_more_masked, with_masks_of
 from lean_log.model.outcomes import Changes
 from lean_log.model.problems import Problem, Report
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.durable import back_up
+from lean_log.store.kept import Kept
+from lean_log.store.leaks import Leaks
+from lean_log.store.removals import Removals
 from lean_log.store.snapshot import Snapshot
 from lean_log.store.writer import editing, rewrite
 
@@ -40,23 +44,42 @@ def merge_logs(path: Path, others: Sequence[Path], report: Report) -> Changes:
             entries = by_id(log)
         incoming = union(incoming, entries)
         diff_sources |= dict.fromkeys(entries.keys() & diffs.ids(), diffs)
+    leaks = Leaks(path)
     with editing(path, report) as log:
         ours = by_id(log)
-        merged = union(ours, incoming)
-        diffs = DiffFolder(path)
-        for name, source in diff_sources.items():
-            if not diffs.has(name) and (patch := source.read(name)) is not None:
-                diffs.write(name, patch)
-        if rivals := [name for name, entry in ours.items() if is_rival(entry, merged[name])]:
+        merged = union(ours, {name: leaks.mask_entry(entry) for name, entry in incoming.items()})
+        remasked = _merge_diffs(DiffFolder(path), diff_sources, leaks)
+        if rivals := [name for name, entry in ours.items() if loses_an_edit(entry, merged[name])]:
             detail = f"has {len(rivals)} edited entries replaced; ours are kept in {back_up(path)}"
             report(Problem(0, "conflict", detail))
+        Removals(path).take_back(merged.keys() - ours.keys())
         apply(log, ours, merged)
+        Kept(path).follow(e for name, e in merged.items() if name in remasked or e != ours.get(name))
     return changes_between(ours, merged)
 
 
+def _merge_diffs(diffs: DiffFolder, sources: Mapping[str, DiffFolder], leaks: Leaks) -> set[str]:
+    """Returns the ids whose diffs were written."""
+    written = set()
+    for name, source in sources.items():
+        ours, theirs = diffs.read(name), source.read(name)
+        if theirs is not None and (ours is None or is_more_masked(theirs, ours)):
+            diffs.write(name, leaks.mask_bytes(theirs))
+            written.add(name)
+    return written
+
+
 def union(first: Entries, second: Entries) -> dict[str, Entry]:
-    both = {name: newer(first[name], second[name]) for name in first.keys() & second.keys()}
+    both = {
+        name: _with_masks(newer(first[name], second[name]), first[name], second[name])
+        for name in first.keys() & second.keys()
+    }
     return {**first, **second, **both}
+
+
+def loses_an_edit(copy: Entry, winner: Entry) -> bool:
+    """Whether `copy` holds work that `winner` lacks. A secret that `winner` has masked is none."""
+    return copy != winner and is_rival(_with_masks(copy, copy, winner), winner)
 
 
 def three_way(base: Entries, ours: Entries, theirs: Entries) -> tuple[dict[str, Entry], list[str]]:
@@ -69,23 +92,34 @@ def three_way(base: Entries, ours: Entries, theirs: Entries) -> tuple[dict[str, 
     for name, entry in {**ours, **theirs}.items():
         old, mine, other = base.get(name), ours.get(name), theirs.get(name)
         if mine is None or other is None:
-            if entry != old:
+            if old is None or _with_masks(old, old, entry) != entry:
                 merged[name] = entry
-        elif mine == other or other == old:
+        elif mine == other:
             merged[name] = mine
-        elif mine == old:
-            merged[name] = other
+        elif old and old in (mine, other):
+            changed = other if mine == old else mine
+            # A later edit may fill in a mask. A copy from before `redact` may not.
+            is_later = changed["updated-at"] != old["updated-at"]
+            merged[name] = changed if is_later else _with_masks(changed, old, changed)
         else:
             merged[name], clashed = _merge_cells(old, mine, other)
             conflicts += [name] * clashed
     return merged, conflicts
 
 
+def _with_masks(entry: Entry, *copies: Entry) -> Entry:
+    """`entry` without any value that `redact` took out of one of its `copies`."""
+    return entry_from(with_masks_of(all_cells(entry), [all_cells(copy) for copy in copies]))
+
+
 def _merge_cells(old: Entry | None, mine: Entry, other: Entry) -> tuple[Entry, bool]:
+    copies = list(filter(None, (old, mine, other)))
+    mine, other = _with_masks(mine, *copies), _with_masks(other, *copies)
     winner = newer(mine, other)
-    if old is None:
-        return winner, True
     loser = other if winner is mine else mine
+    if old is None:
+        return winner, is_rival(loser, winner)
+    old = _with_masks(old, *copies)
     cells = all_cells(winner)
     clashed = False
     for column in (cells.keys() | all_cells(loser).keys()) - {"updated-at"}:

@@ -1,0 +1,114 @@
+"""Making a log shared, and getting a shared log back when git has deleted the file."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from lean_log.model.errors import GitError, InputError, LeanLogError, storage_errors
+from lean_log.model.outcomes import Shared
+from lean_log.record.restoring import Copy, counted, restore
+from lean_log.record.sync_base import SyncMemory
+from lean_log.record.sync_ref import read_version
+from lean_log.record.tracked_copies import TrackedCopies, entries_at
+from lean_log.store.diffs import DiffFolder
+from lean_log.store.durable import replace_file
+from lean_log.store.kept import Kept
+from lean_log.store.removals import Removals
+from lean_log.store.sharing import Sharing, marker_beside, marker_text, sharing_of
+from lean_log.store.snapshot import Snapshot
+from lean_log.store.writer import locked
+from lean_log.vcs.git import Git, QuickGit
+
+Note = Callable[[str], None]
+
+
+def share(root: Path | None, log_path: Path, hooks_sync: bool | None, note: Note, *, dry_run: bool) -> Shared:
+    """Stages the change, so that one commit carries all of it."""
+    if root is None:
+        raise GitError("a shared log needs a git repository", "run this inside one")
+    before = sharing_of(log_path, root)
+    log = root / before.name if before else Path(os.path.realpath(log_path.parent), log_path.name)
+    if not log.is_relative_to(root):
+        raise InputError(f"{log_path} is outside the repository", "share a log that lies inside it")
+    if hooks_sync is None:
+        hooks_sync = before.hooks_sync if before else True
+    git, marker, text = Git(root), marker_beside(log), marker_text(log, hooks_sync=hooks_sync)
+    action: Literal["create", "update"] | None = "create"
+    if marker.exists():
+        action = None if marker.read_bytes().splitlines() == text.splitlines() else "update"
+    tracked = _tracked_files(git, log)
+    if not dry_run:
+        with storage_errors("write", marker):
+            if not before:
+                _prepare(git, log)
+            if action:
+                marker.parent.mkdir(parents=True, exist_ok=True)
+                replace_file(marker, [text])
+        # By force, since many projects ignore all of `logs/`.
+        git.run("add", "--force", "--", str(marker))
+        git.run(
+            "update-index", "--force-remove", "-z", "--stdin", stdin=os.fsencode("\0".join([*tracked, ""]))
+        )
+        if sharing := sharing_of(log, root):
+            restore(sharing.path, _copies_for_switch(git, sharing, log), note)
+    return Shared(marker, action, len(tracked), hooks_sync)
+
+
+def _tracked_files(git: Git, log: Path) -> list[str]:
+    name, folder = (path.relative_to(git.root).as_posix() for path in (log, DiffFolder(log).folder))
+    files = git.items("ls-files", "-z", "--", name, folder)
+    return list(dict.fromkeys(file for file in files if file == name or file.endswith(".diff")))
+
+
+def _prepare(git: Git, log_path: Path) -> None:
+    """Git has the committed rows. Those taken out since must stay out, and those written since be kept."""
+    if not log_path.exists():
+        return
+    committed = entries_at(git, "HEAD", log_path.relative_to(git.root).as_posix())
+    with locked(log_path), Snapshot(log_path) as log:
+        entries, removals = list(log.entries()), Removals(log_path)
+        removals.add(committed.keys() - {entry.id for entry in entries})
+        removals.take_back(entry.id for entry in entries)
+        if uncommitted := [entry for entry in entries if entry != committed.get(entry.id)]:
+            Kept(log_path).keep(uncommitted)
+
+
+def _copies_for_switch(git: Git, sharing: Sharing, own_log: Path) -> list[Copy]:
+    """A linked worktree's commits may be ahead of the main one's."""
+    copies = TrackedCopies(git, sharing, again=True).copies()
+    if own_log != sharing.path:
+        copies.append(Copy(entries_at(git, "HEAD", sharing.name), partial(map, DiffFolder(own_log).read)))
+    return copies
+
+
+def kept_copy(log_path: Path) -> Copy:
+    kept = Kept(log_path)
+    return Copy(kept.entries(), partial(map, kept.patch))
+
+
+def recover(root: Path, sharing: Sharing, note: Note) -> None:
+    """Git deletes the file on `clean -x`, and on arriving at the commit that stopped tracking it."""
+    try:
+        git = QuickGit(root)
+        synced = [_synced_copy(git, commit) for commit in SyncMemory(git, sharing.path).bases()]
+        tracked = TrackedCopies(git, sharing, again=True)
+        # A new clone waits for `sync`: what it has from before the switch may be long out of date.
+        old = tracked.copies() if tracked.were_checked_out() else []
+        if restored := restore(sharing.path, [*synced, kept_copy(sharing.path), *old]):
+            note(
+                f"the shared log was missing; restored {counted(len(restored))}, and l-log sync gets the rest"
+            )
+    except (LeanLogError, OSError) as error:
+        note(f"the shared log is missing, and cannot be restored: {error}")
+
+
+def _synced_copy(git: Git, commit: str) -> Copy:
+    version = read_version(git, commit)
+
+    def patches(ids: Sequence[str]) -> Iterator[bytes | None]:
+        contents = git.blobs([version.diffs[name] for name in ids if name in version.diffs])
+        return (next(contents) if name in version.diffs else None for name in ids)
+
+    return Copy(version.entries, patches)

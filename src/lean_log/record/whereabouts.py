@@ -1,0 +1,94 @@
+"""Where an entry is that this checkout of a tracked log lacks."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from lean_log.model.entry import Entry
+from lean_log.model.errors import LogFormatError
+from lean_log.record.restoring import is_missing_from
+from lean_log.store.checkout import common_folder, work_trees
+from lean_log.store.log_homes import name_in_work_tree
+from lean_log.store.picking import pick
+from lean_log.store.snapshot import Snapshot
+from lean_log.vcs import versions
+from lean_log.vcs.git import QuickGit
+
+_REF_STORES = ("packed-refs", "reftable/tables.list")
+_STASH = "logs/refs/stash"
+
+
+class Whereabouts:
+    def __init__(self, log_path: Path) -> None:
+        self._root, self._name = name_in_work_tree(log_path) or (log_path.parent, log_path.name)
+        self._git = QuickGit(self._root)
+
+    def of(self, entries: Sequence[Entry]) -> tuple[dict[str, list[Path]], set[str]]:
+        """The ids that are held elsewhere, each with the files that show it; and those a teammate removed."""
+        held = dict(self._on_branches(entries))
+        if not (left := [entry for entry in entries if entry.id not in held]):
+            return held, set()
+        committed = self._held_at("HEAD", left)
+        left = [entry for entry in left if entry.id not in committed]
+        removers = self._removers(left)
+        held |= self._in_work_trees([entry for entry in left if entry.id not in removers])
+        moves = versions.head_moves(self._git) if removers else []
+        made_here = {commit for commit, reason in moves if reason.startswith(("commit", "revert"))}
+        return held, {
+            name
+            for name, change in removers.items()
+            if change.commit not in made_here and not re.search(r"(?i)\brevert", change.message)
+        }
+
+    def _on_branches(self, entries: Sequence[Entry]) -> Iterator[tuple[str, list[Path]]]:
+        git, folder = self._git, common_folder(self._root)
+        refs = {commit: ref for ref, commit in reversed(versions.branches(git, remote=True).items())}
+        refs = dict(reversed(refs.items())) | dict.fromkeys(versions.stashed(git), _STASH)
+        left, blobs_in_vain = list(entries), set()
+        for commit, blob in versions.versions(git, refs, self._name).items():
+            if not left or blob in blobs_in_vain:
+                continue
+            if not (found := self._held_at(commit, left)):
+                blobs_in_vain.add(blob)
+                continue
+            # A branch that had the entry when it forked from here would not bring it back by a merge.
+            if fork := versions.fork_point(git, commit, "HEAD"):
+                found -= self._held_at(fork, left)
+            yield from ((name, [folder / file for file in (refs[commit], *_REF_STORES)]) for name in found)
+            left = [entry for entry in left if entry.id not in found]
+
+    def _in_work_trees(self, entries: Sequence[Entry]) -> dict[str, list[Path]]:
+        logs = [tree / self._name for tree in work_trees(self._root) if tree != self._root]
+        return {name: [log] for log in logs for name in _held_in(log, None, entries)}
+
+    def _removers(self, entries: Sequence[Entry]) -> dict[str, versions.Change]:
+        """The commit in HEAD's history that took each entry's row out, if one did."""
+        if not entries:
+            return {}
+        times = [entry.updated_at or entry.created_at for entry in entries]
+        removers: dict[str, versions.Change] = {}
+        for change in reversed(
+            versions.changes_to(self._git, [self._name], min(filter(None, times), default=None))
+        ):
+            removers |= dict.fromkeys(_first_cells(change.removed) - _first_cells(change.added), change)
+        return {entry.id: removers[entry.id] for entry in entries if entry.id in removers}
+
+    def _held_at(self, revision: str, entries: Sequence[Entry]) -> set[str]:
+        code, content, _ = self._git.attempt("cat-file", "blob", f"{revision}:{self._name}")
+        return set() if code else _held_in(Path(self._name), io.BytesIO(content), entries)
+
+
+def _held_in(path: Path, content: io.BytesIO | None, entries: Sequence[Entry]) -> set[str]:
+    try:
+        with Snapshot(path, file=content) as log:
+            present = pick(log, {entry.id for entry in entries})
+    except LogFormatError:
+        return set()
+    return {entry.id for entry in entries if not is_missing_from(present, entry)}
+
+
+def _first_cells(lines: Iterable[bytes]) -> set[str]:
+    return {
+        re.split(rb"[,;\t|]", line, maxsplit=1)[0].strip(b' "').decode(errors="replace") for line in lines
+    }

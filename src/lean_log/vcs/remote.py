@@ -1,0 +1,142 @@
+"""Fetching and pushing one ref, within a time limit and with the user's own hooks."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from lean_log.model.errors import GitError
+from lean_log.vcs.git import Git
+
+# Set for git's hooks, so that one that runs `l-log sync` does not start itself again.
+SYNCING_VARIABLE = "LLM_LOG_SYNCING"
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
+_SECONDS_TO_CLEAN_UP = 1
+_REASON_LINES = 12
+_NO_REASON = re.compile(
+    r"To \S|hint:|error: failed to push some refs|remote:\s*$|Please make sure|and the repos"
+)
+
+
+class Terms(NamedTuple):
+    """`seconds` is for all exchanges together. `verify` runs the `pre-push` hook."""
+
+    seconds: float
+    verify: bool = True
+    may_prompt: bool = True
+
+
+class Remote:
+    def __init__(self, git: Git, name: str | None, terms: Terms) -> None:
+        self._git = git
+        self._terms = terms
+        self._seconds_left = terms.seconds
+        self.name = name or _default_remote(git)
+        if self.name.startswith("-"):
+            raise GitError(f"'{self.name}' is not a remote", "give a remote's name or URL")
+        # Not through `Git`, which turns the user's hooks off.
+        os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
+        from git import Git as Runner
+
+        self._runner: Any = Runner(git.root)
+        self._program: str = self._runner.GIT_PYTHON_GIT_EXECUTABLE or "git"
+
+    def fetch(self, ref: str) -> str | None:
+        """The commit that the remote's `ref` names, if it has that ref."""
+        incoming = f"refs/l-log-incoming/{uuid.uuid4().hex}"
+        options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune")
+        # In a partial clone, a filter would leave the log itself behind.
+        whole = ("--no-filter", "--no-auto-gc", "--refmap=")
+        complaint = self._exchange("fetch", *options, *whole, self.name, f"{ref}:{incoming}")
+        if complaint is None:
+            commit = self._git.resolve(incoming)
+            self._git.run("update-ref", "-d", incoming)
+            return commit
+        if "couldn't find remote ref" in complaint.lower():
+            return None
+        self._git.require_version()
+        raise GitError(f"cannot sync with {self.name}: {complaint}", "nothing was sent; check the remote")
+
+    def push(self, commit: str, ref: str) -> str | None:
+        """What the remote or the `pre-push` hook said, if it refused."""
+        options = ("--quiet", "--no-follow-tags", "--no-signed", "--recurse-submodules=no")
+        verify = "--verify" if self._terms.verify else "--no-verify"
+        return self._exchange("push", *options, verify, self.name, f"{commit}:{ref}")
+
+    def runs_hook(self) -> bool:
+        hooks = self._runner.execute([self._program, "rev-parse", "--git-path", "hooks"])
+        return self._terms.verify and os.access(self._git.root / hooks / "pre-push", os.X_OK)
+
+    def _exchange(self, *arguments: str) -> str | None:
+        started = time.monotonic()
+        # Only at a terminal can git ask for a password. Elsewhere it gets a group that can be stopped whole.
+        is_own_group = not (self._terms.may_prompt and os.isatty(0))
+        running = self._start(arguments, is_own_group)
+        process: subprocess.Popen[bytes] = running.proc
+        try:
+            output, errors = process.communicate(timeout=max(0, self._seconds_left))
+        except BaseException as error:
+            _stop(process, is_own_group)
+            if isinstance(error, subprocess.TimeoutExpired):
+                raise self._too_slow(arguments[0]) from None
+            raise
+        self._seconds_left -= time.monotonic() - started
+        return _reason(output + b"\n" + errors) if process.returncode else None
+
+    def _start(self, arguments: tuple[str, ...], is_own_group: bool) -> Any:
+        return self._runner.execute(
+            [self._program, *arguments],
+            as_process=True,
+            env={SYNCING_VARIABLE: "1", **({} if self._terms.may_prompt else _NO_PROMPTS)},
+            start_new_session=is_own_group,
+        )
+
+    def _too_slow(self, command: str) -> GitError:
+        has_hook = command == "push" and self.runs_hook()
+        slow = f"{self.name} or the pre-push hook" if has_hook else self.name
+        return GitError(
+            f"{slow} took longer than {self._terms.seconds:g} s",
+            "nothing is lost; try again with: l-log sync --timeout SECONDS",
+        )
+
+
+def _default_remote(git: Git) -> str:
+    remotes = git.text("remote").split()
+    if "origin" not in remotes and len(remotes) != 1:
+        raise GitError("this repository has no remote named origin", "name one: l-log sync REMOTE")
+    return "origin" if "origin" in remotes else remotes[0]
+
+
+def _stop(process: "subprocess.Popen[bytes]", is_own_group: bool) -> None:
+    """Ctrl-C comes first: a hook such as pre-commit's has put the user's edits aside, and restores them."""
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        return
+    send = os.killpg if is_own_group else os.kill
+    with suppress(OSError):
+        send(process.pid, signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            process.communicate(timeout=_SECONDS_TO_CLEAN_UP)
+        if is_own_group or process.poll() is None:
+            send(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def _reason(output: bytes) -> str:
+    plain = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", output.decode(errors="replace"))
+    lines = [" ".join(line.split()) for line in plain.splitlines()]
+    lines = [line.removeprefix("fatal: ")[:300] for line in lines if line and not _NO_REASON.match(line)]
+    half = _REASON_LINES // 2
+    if len(lines) > _REASON_LINES:
+        lines[half:-half] = ["…"]
+    return " | ".join(lines) or "no reason given"
