@@ -3,6 +3,7 @@
 import os
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,8 @@ Floats = NDArray[np.float32]
 _MOST_TOKENS = 128
 # Spares the tokenizer the rest of a pasted stack trace.
 _MOST_CHARACTERS = 2000
+# English has about five.
+_FEWEST_BYTES_PER_TOKEN = 3.3
 
 
 class Reading(NamedTuple):
@@ -58,10 +61,14 @@ class Encoder:
         # The first and last tokens only mark the text's ends.
         return Reading(_unit(states.mean(axis=0)), _unit(states[1:-1] if len(states) > 2 else states))
 
-    def bytes_per_token(self, text: str) -> float:
-        """About five in a language that the model knows. It spells others out in far smaller pieces."""
+    def knows_language_of(self, text: str) -> bool:
+        """It spells a foreign text out in small pieces, or loses its letters. Any two then look alike."""
         start = " ".join(text.split())[:_MOST_TOKENS]
-        return len(start.encode(errors="replace")) / max(1, len(self._ids(start)) - 2)
+        ids = self._ids(start)[1:-1]
+        letters = _letters(start)
+        if not letters or not letters <= _letters(self._tokenizer.decode(ids)):
+            return False
+        return len(start.encode(errors="replace")) >= _FEWEST_BYTES_PER_TOKEN * len(ids)
 
     def _ids(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text[:_MOST_CHARACTERS].encode(errors="replace").decode()).ids)
@@ -74,6 +81,10 @@ class Encoder:
 def loaded(files: ModelFiles) -> Encoder:
     """Kept for the life of the process, so that a server loads it once."""
     return Encoder(files)
+
+
+def _letters(text: str) -> set[str]:
+    return set(filter(str.isalpha, normalize("NFKC", text).casefold()))
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -8,7 +8,7 @@ whole, but the tokens that name its subject find no echo.
 import heapq
 import math
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from lean_log.index.encoder import Encoder, Reading
 from lean_log.index.entries import Index
 from lean_log.index.meanings import Meanings
 from lean_log.model.hits import CLOSE, SURE
+from lean_log.store.model_choice import Floors
 
 # An entry's number, its score and its confidence.
 Rated = tuple[int, float, float]
@@ -29,10 +30,9 @@ _WORDS_WEIGHT = 0.1
 _ECHO_WEIGHT = 4
 # A finalist whose merit is 0.23 lower gets half the score.
 _SCORE_FALL = 3
-# In a language that the model only spells out, any two texts look alike.
-_FEWEST_BYTES_PER_TOKEN = 3.3
 # A small log says little about how alike its entries usually are, so these stand in for more.
 _USUAL_PRIOR = (0.05,) * 8
+_CHANCE_GROWTH = 0.06
 _EVIDENCE = (0.4, 0.8, 1.3, 2)
 _CONFIDENCE = (0, CLOSE, SURE, 1)
 
@@ -48,18 +48,18 @@ class _Likeness(NamedTuple):
 def fused(
     index: Index,
     encoder: Encoder,
-    floor: float,
+    floors: Floors,
     question: str,
     by_words: Sequence[Rated],
     allowed: Collection[int] | None,
 ) -> Sequence[Rated]:
     """Best first. The best score stays what words gave, so that it compares with commits as before."""
-    if encoder.bytes_per_token(question) < _FEWEST_BYTES_PER_TOKEN:
+    if not encoder.knows_language_of(question):
         return by_words
     meanings = Meanings(index, encoder)
     for number in meanings.unread(_LAST_ALWAYS_READ) + meanings.unread()[:_OLDER_READ_EACH_TIME]:
         meanings.of(number)
-    ranked = _ranked(meanings, encoder.read(question), floor, by_words, allowed)
+    ranked = _ranked(meanings, encoder.read(question), floors, by_words, allowed)
     meanings.save()
     return ranked
 
@@ -67,15 +67,17 @@ def fused(
 def _ranked(
     meanings: Meanings,
     asked: Reading,
-    floor: float,
+    floors: Floors,
     by_words: Sequence[Rated],
     allowed: Collection[int] | None,
 ) -> Sequence[Rated]:
-    wholes = {number: _above(floor, cosine) for number, cosine in meanings.similarities(asked.whole).items()}
+    wholes = {
+        number: _above(floors.whole, cosine) for number, cosine in meanings.similarities(asked.whole).items()
+    }
     best_score = by_words[0][1] if by_words else 1
     word_share = {number: score / best_score for number, score, _ in by_words}
     word_confidence = {number: confidence for number, _, confidence in by_words}
-    finalists = {n: _likeness(asked, meanings.of(n), floor) for n in _finalists(wholes, word_share, allowed)}
+    finalists = {n: _likeness(asked, meanings.of(n), floors) for n in _finalists(wholes, word_share, allowed)}
     if not finalists:
         return by_words
 
@@ -108,15 +110,19 @@ def _finalists(
     return {*nearest, *list(word_share)[:_FINALISTS_BY_WORDS]}
 
 
-def _likeness(asked: Reading, entry: Reading, floor: float) -> _Likeness:
+def _likeness(asked: Reading, entry: Reading, floors: Floors) -> _Likeness:
     echoes = np.sort((asked.tokens @ entry.tokens.T).max(axis=1))
-    cosines = asked.whole @ entry.whole, echoes.mean(), echoes[: (len(echoes) + 1) // 2].mean()
-    return _Likeness(*(_above(floor, float(cosine)) for cosine in cosines))
+    weaker = echoes[: (len(echoes) + 1) // 2]
+    return _Likeness(
+        _above(floors.whole, asked.whole @ entry.whole),
+        _above(floors.token, echoes.mean()),
+        _above(floors.token, weaker.mean()),
+    )
 
 
-def _above(floor: float, cosine: float) -> float:
-    """Puts models on one scale: some find any two texts 0.7 alike."""
-    return (cosine - floor) / (1 - floor)
+def _above(floor: float, cosine: SupportsFloat) -> float:
+    """Puts every model on one scale."""
+    return (float(cosine) - floor) / (1 - floor)
 
 
 def _merit(like: _Likeness, word_share: float) -> float:
@@ -124,5 +130,7 @@ def _merit(like: _Likeness, word_share: float) -> float:
 
 
 def _confidence(like: _Likeness, usual: float, entries: int, by_words: float) -> float:
-    evidence = like.whole - usual + 2 * like.weak_echo
+    # The more entries there are, the more alike the best is by chance.
+    chance = usual + _CHANCE_GROWTH * math.log(max(1, entries / 100))
+    evidence = like.whole - chance + 2 * like.weak_echo
     return float(np.interp(evidence, _EVIDENCE, _CONFIDENCE))

@@ -21,7 +21,7 @@ def with_meaning(
         from lean_log.index.encoder import loaded
         from lean_log.recall.fusion import fused
 
-        return fused(index, loaded(files), choice.floor, question, by_words, allowed)
+        return fused(index, loaded(files), choice.floors, question, by_words, allowed)
     except ImportError:
         problem = missing_extra()
     except ModelError as error:

@@ -9,7 +9,14 @@ from statistics import fmean
 
 from lean_log.index.entries import Index
 from lean_log.index.source import Source
-from lean_log.store.model_choice import ModelChoice, ModelError, missing_extra, read_choice, save_choice
+from lean_log.store.model_choice import (
+    Floors,
+    ModelChoice,
+    ModelError,
+    missing_extra,
+    read_choice,
+    save_choice,
+)
 from lean_log.store.model_files import DEFAULT_MODEL, download, files_in, is_hub_name
 
 _PACKAGES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
@@ -61,10 +68,12 @@ def _tried(name: str, folder: Path) -> ModelChoice:
 
     try:
         encoder = loaded(files_in(folder))
-        wholes = [encoder.read(text).whole for text in _UNRELATED]
+        pairs = list(combinations(map(encoder.read, _UNRELATED), 2))
     except ModelError as error:
         raise ModelError(error.cause, f"name another model, such as {DEFAULT_MODEL}") from error
-    return ModelChoice(name, folder, round(fmean(float(a @ b) for a, b in combinations(wholes, 2)), 3))
+    whole = fmean(first.whole @ second.whole for first, second in pairs)
+    token = fmean((first.tokens @ second.tokens.T).mean() for first, second in pairs)
+    return ModelChoice(name, folder, Floors(round(whole, 3), round(token, 3)))
 
 
 def _read_entries(source: Source, index: Index, choice: ModelChoice) -> int:

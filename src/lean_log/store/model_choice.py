@@ -1,6 +1,7 @@
 """The user's choice of an embedding model, which turns meaning on. No project has a say in it."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,24 +21,29 @@ def missing_extra() -> ModelError:
     )
 
 
+class Floors(NamedTuple):
+    """How alike a model finds unrelated texts, and their tokens. It is near 0 for some and 0.8 for others."""
+
+    whole: float
+    token: float
+
+
 class ModelChoice(NamedTuple):
-    """`name` is a model of the hub, or a folder. `floor` is how alike it finds unrelated texts."""
+    """`name` is a model of the hub, or a folder."""
 
     name: str
     folder: Path
-    floor: float
+    floors: Floors
 
 
 def read_choice() -> ModelChoice:
-    try:
+    with suppress(OSError, ValueError, KeyError, TypeError):
         saved = json.loads(model_setting().read_bytes())
-        choice = ModelChoice(str(saved["name"]), Path(saved["folder"]), float(saved["floor"]))
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise ModelError(f"cannot read {model_setting()}", "run: l-log init --semantic") from error
-    # A relative folder would be looked for in whatever project is open.
-    if not choice.folder.is_absolute() or not -1 < choice.floor < 1:
-        raise ModelError(f"{model_setting()} was edited", "run: l-log init --semantic")
-    return choice
+        choice = ModelChoice(str(saved["name"]), Path(saved["folder"]), Floors(*map(float, saved["floors"])))
+        # A relative folder would be looked for in whatever project is open.
+        if choice.folder.is_absolute() and all(-1 < floor < 1 for floor in choice.floors):
+            return choice
+    raise ModelError(f"cannot read {model_setting()}", "run: l-log init --semantic")
 
 
 def save_choice(choice: ModelChoice) -> None:
