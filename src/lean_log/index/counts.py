@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 from lean_log.index.database import IN_LIST, Database
+from lean_log.model.state import State
 
 Among = Collection[int] | None
 
@@ -14,10 +15,13 @@ class Counts:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def _rows(self, columns: str, table: str, among: Among, rest: str = "", *parameters: str) -> list[Any]:
+    def _rows(self, columns: str, table: str, among: Among, rest: str = "", *parameters: object) -> list[Any]:
         if among is None:
             return self._db.rows(f"SELECT {columns} FROM {table} WHERE 1 {rest}", *parameters)
         return self._db.rows(f"SELECT {columns} FROM {table} WHERE n {IN_LIST} {rest}", among, *parameters)
+
+    def states(self, among: Among) -> dict[State, int]:
+        return dict(self._rows("state, count(*)", "entries", among, "GROUP BY state"))
 
     def tags(self, among: Among) -> Counter[str]:
         """In folded case."""
@@ -28,15 +32,20 @@ class Counts:
         """In folded case."""
         return Counter(agent for (agent,) in self._rows("agent", "entries", among))
 
-    def files(self, among: Among) -> list[tuple[str, int, int]]:
-        """Each path, its count, and the last entry that names it."""
-        return self._rows("path, count(*), max(n)", "touches", among, "GROUP BY path")
+    def files(self, among: Among) -> Counter[str]:
+        """By clean path, in each spelling."""
+        return Counter(dict(self._rows("path, count(*)", "touches", among, "GROUP BY path ORDER BY min(n)")))
 
-    def last_with_tag(self, tag: str, among: Among) -> int:
-        return int(self._rows("max(n)", "entries", among, "AND instr(tags, ',' || ? || ',')", tag)[0][0])
+    def naming_any(self, paths: Collection[str], among: Among) -> int:
+        return int(self._rows("count(DISTINCT n)", "touches", among, f"AND path {IN_LIST}", paths)[0][0])
 
-    def last_by_agent(self, agent: str, among: Among) -> int:
-        return int(self._rows("max(n)", "entries", among, "AND agent = ?", agent)[0][0])
+    def first_with_tag(self, tag: str, among: Among, limit: int) -> list[int]:
+        rest = "AND instr(tags, ',' || ? || ',') ORDER BY n LIMIT ?"
+        return [number for (number,) in self._rows("n", "entries", among, rest, tag, limit)]
+
+    def first_by_agent(self, agent: str, among: Among, limit: int) -> list[int]:
+        rest = "AND agent = ? ORDER BY n LIMIT ?"
+        return [number for (number,) in self._rows("n", "entries", among, rest, agent, limit)]
 
     def times(self, among: Among) -> list[str]:
         """Of the entries that have one."""

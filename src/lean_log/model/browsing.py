@@ -1,40 +1,54 @@
 """What the viewer and the exported page ask for, and what they get."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from lean_log.model.entry import Entry
 from lean_log.model.filters import Filter
 from lean_log.model.graph import Edge
+from lean_log.model.state import State
 from lean_log.model.stats import Ranking
 from lean_log.model.times import Moment
 
 Order = Literal["best", "newest", "oldest"]
+# How many of the commonest tags, files and agents the overview shows, and how many open problems.
+TOP = 8
+# How many pinned entries and open problems stand above the timeline.
+LEADS = 3
 
 
 class Selection(NamedTuple):
-    """An entry must pass every one of `filters`, so that each added filter narrows."""
+    """Every part narrows. `paths` are exact, whereas a filter's files may be folders, endings or globs."""
 
     query: str = ""
     filters: Sequence[Filter] = ()
     since: Moment | None = None
     until: Moment | None = None
+    paths: Sequence[str] = ()
+    only_pinned: bool = False
 
 
 class Matches(NamedTuple):
-    """With `is_cut`, more than `total` entries match. With `are_closest`, none holds the whole query."""
+    """With `is_cut`, more than `total` entries match. With `are_closest`, none holds the whole query.
+
+    `forms` are the words that count as the query's own, such as `retried` for `retry`.
+    """
 
     total: int
     is_cut: bool = False
     are_closest: bool = False
+    forms: Sequence[str] = ()
 
 
 class Card(NamedTuple):
     """An entry and what other rows say about it. The counts are None until the log is indexed."""
 
     entry: Entry
+    short_id: str
     has_diff: bool
     solver: Entry | None = None
+    successors: Sequence[Entry] = ()
     causes: int | None = None
     effects: int | None = None
 
@@ -44,10 +58,22 @@ class CardPage(NamedTuple):
     matches: Matches
 
 
+class Shortlist(NamedTuple):
+    """The first few of `total` entries."""
+
+    total: int
+    cards: list[Card]
+
+
+class Leads(NamedTuple):
+    pinned: Shortlist
+    open: Shortlist
+
+
 class Neighbours(NamedTuple):
     """`missing` has the ids that `edges` name and the log lacks."""
 
-    entries: list[Entry]
+    cards: list[Card]
     edges: list[Edge]
     missing: list[str]
 
@@ -63,6 +89,7 @@ class EntryPage(NamedTuple):
 
 class GraphPage(NamedTuple):
     focus: str | None
+    offset: int
     shown: Neighbours
     matches: Matches
 
@@ -75,16 +102,36 @@ class Commonest(NamedTuple):
 class Overview(NamedTuple):
     matches: Matches
     times: list[str]
-    open_count: int
-    open_entries: list[Entry]
+    states: dict[State, int]
+    open: Shortlist
     commonest: dict[str, Commonest]
 
 
-class Archive(NamedTuple):
-    """Everything that an exported page holds, newest first."""
+class Label(NamedTuple):
+    """A tag, file or agent, with all its spellings. `rows` are places in `Archive.cards`."""
 
     name: str
+    spellings: list[str]
+    rows: list[int]
+
+
+class Stem(NamedTuple):
+    """The forms of one word, and its score in each row of `Archive.cards` that holds it."""
+
+    forms: list[str]
+    scores: dict[int, float]
+
+
+class Archive(NamedTuple):
+    """Everything that an exported page holds, newest first. `log` is None if commands need not name it."""
+
+    name: str
+    log: Path | None
+    is_missing: bool
     cards: list[Card]
     diffs: dict[str, bytes]
     edges: list[Edge]
     missing: list[str]
+    pinned: list[int]
+    labels: dict[str, list[Label]]
+    stems: list[Stem]

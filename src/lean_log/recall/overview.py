@@ -1,24 +1,33 @@
-"""Counts over a selection. They come from the index, because `stats` reads every row."""
+"""Counts over a selection. They are those of `stats`, but from the index, because `stats` reads every row."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
+from lean_log.index.counts import Among
 from lean_log.index.entries import Index
-from lean_log.model.browsing import Commonest, Overview, Selection
+from lean_log.model.browsing import TOP, Commonest, Overview, Selection
 from lean_log.model.filters import fold
+from lean_log.model.stats import GROUPS, ranking, values_in
 from lean_log.model.times import Moment
+from lean_log.recall.cards import Cards
 from lean_log.recall.selection import selected
 
-TOP = 8
+# The index has tags and agents in folded case. This many of their entries decide the spelling.
+_SPELLING_SAMPLE = 25
 
 
-def overview(index: Index, selection: Selection) -> Overview:
+def overview(cards: Cards, selection: Selection) -> Overview:
+    index, counts = cards.index, cards.index.counts
     chosen, matches = selected(index, selection)
     still_open = [number for number in index.in_state("open") if chosen is None or number in chosen]
-    commonest = {"tag": _tags(index, chosen), "agent": _agents(index, chosen), "file": _files(index, chosen)}
-    times = index.counts.times(chosen)
-    return Overview(matches, times, len(still_open), list(index.entries(still_open[:TOP])), commonest)
+    commonest = {
+        "tag": _respelled(index, "tag", counts.tags(chosen), chosen, counts.first_with_tag),
+        "agent": _respelled(index, "agent", counts.agents(chosen), chosen, counts.first_by_agent),
+        "file": _files(index, chosen),
+    }
+    open_problems = cards.shortlist(still_open, TOP)
+    return Overview(matches, counts.times(chosen), counts.states(chosen), open_problems, commonest)
 
 
 def activity(index: Index, selection: Selection, starts: Sequence[Moment]) -> list[int]:
@@ -29,31 +38,31 @@ def activity(index: Index, selection: Selection, starts: Sequence[Moment]) -> li
     return [counts[place] for place in range(len(starts) + 1)]
 
 
-def _tags(index: Index, chosen: set[int] | None) -> Commonest:
-    def spelled(folded: str) -> str:
-        tags = index.entry(index.counts.last_with_tag(folded, chosen)).tags
-        return next((tag for tag in tags if fold(tag) == folded), folded)
-
-    return _commonest(index.counts.tags(chosen), spelled)
-
-
-def _agents(index: Index, chosen: set[int] | None) -> Commonest:
-    def spelled(folded: str) -> str:
-        return index.entry(index.counts.last_by_agent(folded, chosen)).created_by_agent
-
-    return _commonest(index.counts.agents(chosen), spelled)
-
-
-def _files(index: Index, chosen: set[int] | None) -> Commonest:
-    counts: Counter[str] = Counter()
-    spellings = {}
-    for path, count, _ in sorted(index.counts.files(chosen), key=lambda row: row[2]):
-        counts[fold(path)] += count
-        spellings[fold(path)] = path
-    return _commonest(counts, spellings.__getitem__)
+def _respelled(
+    index: Index,
+    group: str,
+    counts: Counter[str],
+    chosen: Among,
+    first_with: Callable[[str, Among, int], list[int]],
+) -> Commonest:
+    ranked = ranking(group, counts)
+    top = []
+    for folded, count in ranked[:TOP]:
+        sample = index.entries(first_with(folded, chosen, _SPELLING_SAMPLE))
+        values = values_in(group, [entry[GROUPS[group]] for entry in sample])
+        spellings = Counter(value for value in values if fold(value) == folded)
+        top.append((max(spellings, key=spellings.__getitem__, default=folded), count))
+    return Commonest(len(ranked), top)
 
 
-def _commonest(counts: Counter[str], spelled: Callable[[str], str]) -> Commonest:
-    del counts[""]
-    top = sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:TOP]
-    return Commonest(len(counts), [(spelled(key), count) for key, count in top])
+def _files(index: Index, chosen: Among) -> Commonest:
+    counts = index.counts.files(chosen)
+    spellings = defaultdict(list)
+    for path, _ in counts.most_common():
+        spellings[fold(path)].append(path)
+    joined: Counter[str] = Counter()
+    for paths in spellings.values():
+        # An entry that spells a path in two ways counts once.
+        joined[paths[0]] = index.counts.naming_any(paths, chosen) if paths[1:] else counts[paths[0]]
+    ranked = ranking("file", joined)
+    return Commonest(len(ranked), ranked[:TOP])

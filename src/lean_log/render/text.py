@@ -13,6 +13,13 @@ _CODE = (
     r"```(?P<fence_language>[\w+#-]*)(?P<fence>.*?)```"
     r"|(?P<language>(?<![\w+#])[\w+#]{0,12})`(?P<inline>[^`]+)`"
 )
+# Inside a block of code, where each `\n` has become a break. Only `string` cannot hold a real one.
+_LITERALS = r"""(?xs)
+    "{3}.*?"{3} | '{3}.*?'{3} | `[^`]*` | /\*.*?\*/ | (?<!\S)(?:\#|//|--\ )[^\n]*
+  | (?P<string>
+        (?<![\w&<])(?i:[rbfu]{0,2})(?P<quote>["'])(?:\\.|(?!(?P=quote))[^\\]){0,300}+(?P=quote)(?!\w)
+      | (?<=\()/[^ /*]{1,80}/ )
+"""
 
 
 class Segment(NamedTuple):
@@ -40,11 +47,20 @@ def segments(cell: str) -> Iterator[Segment]:
         if code["inline"] is not None:
             yield Segment("inline", code["inline"].replace("\n", "\\n"), code["language"])
         elif code["fence"][:1] in ("\n", " "):
-            yield Segment("block", code["fence"].removeprefix(" ").strip("\n"), code["fence_language"])
+            yield _block(code["fence"].removeprefix(" "), code["fence_language"])
         else:
-            yield Segment("block", (code["fence_language"] + code["fence"]).strip("\n"))
+            yield _block(code["fence_language"] + code["fence"], "")
         offset = code.end()
     yield Segment("prose", marked[offset:])
+
+
+def _block(code: str, language: str) -> Segment:
+    r"""A `\n` inside a quoted string or a regular expression was written as those two characters."""
+
+    def as_written(literal: re.Match[str]) -> str:
+        return literal[0].replace("\n", "\\n") if literal["string"] else literal[0]
+
+    return Segment("block", re.sub(_LITERALS, as_written, code.strip("\n")), language)
 
 
 def local_time(entry: Entry, column: str = "created-at") -> str:

@@ -1,4 +1,4 @@
-"""The answers behind `/api/<name>`. They are internal to the viewer; `embedded.js` mirrors them."""
+"""The answers behind `/api/<name>`. They are internal to the viewer."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from lean_log.model.browsing import Order, Selection
 from lean_log.model.errors import InputError
 from lean_log.model.filters import Filter, fold
 from lean_log.model.times import moment
-from lean_log.render.page.answers import cards_json, entry_json, graph_json, overview_json
+from lean_log.render.page.answers import cards_json, entry_json, graph_json, leads_json, overview_json
 from lean_log.render.page.diffs import diff_json
 from lean_log.render.page.shapes import Json
 
@@ -39,6 +39,7 @@ def _selection(asked: QueryParams) -> Selection:
     filters = [Filter(tags=tag) for tag in asked.getlist("tag")]
     filters += [Filter(files=path) for path in asked.getlist("file")]
     filters += map(_by_agent, filter(None, asked.getlist("agent")))
+    filters += [Filter(states=states) for states in asked.getlist("state")]
     if asked.get("open"):
         filters.append(Filter(states="open"))
     since, until = asked.get("since"), asked.get("until")
@@ -47,13 +48,27 @@ def _selection(asked: QueryParams) -> Selection:
         filters,
         moment(since) if since else None,
         moment(until, end_of_day=True) if until else None,
+        asked.getlist("path"),
+        bool(asked.get("pinned")),
     )
 
 
-def entries(browser: Browser, asked: QueryParams) -> Json:
+def _order(asked: QueryParams) -> Order:
     orders: dict[str | None, Order] = {"newest": "newest", "oldest": "oldest"}
+    return orders.get(asked.get("order"), "best")
+
+
+def entries(browser: Browser, asked: QueryParams) -> Json:
     offset, limit = _number(asked, "offset", 0), _number(asked, "limit", 30, _MOST_A_PAGE)
-    return cards_json(browser.cards(_selection(asked), orders.get(asked.get("order"), "best"), offset, limit))
+    return cards_json(browser.cards(_selection(asked), _order(asked), offset, limit))
+
+
+def position(browser: Browser, asked: QueryParams) -> Json:
+    return {"position": browser.position(asked.get("id", ""), _selection(asked), _order(asked))}
+
+
+def leads(browser: Browser, _: QueryParams) -> Json:
+    return leads_json(browser.leads())
 
 
 def entry(browser: Browser, asked: QueryParams) -> Json:
@@ -68,7 +83,8 @@ def graph(browser: Browser, asked: QueryParams) -> Json:
     inferred, limit = asked.get("inferred") != "0", _number(asked, "limit", 200, _MOST_A_PAGE)
     if reference := asked.get("focus"):
         depth = _number(asked, "depth", 0, _MOST_A_PAGE) or None
-        return graph_json(browser.graph_around(reference, depth, limit, inferred=inferred))
+        offset = _number(asked, "offset", 0) if asked.get("offset") else None
+        return graph_json(browser.graph_around(reference, depth, offset, limit, inferred=inferred))
     return graph_json(browser.graph(_selection(asked), _number(asked, "offset", 0), limit, inferred=inferred))
 
 
@@ -82,5 +98,5 @@ def activity(browser: Browser, asked: QueryParams) -> Json:
 
 
 ANSWERS: dict[str, Callable[[Browser, QueryParams], Json]] = {
-    answer.__name__: answer for answer in (entries, entry, diff, graph, overview, activity)
+    answer.__name__: answer for answer in (entries, position, leads, entry, diff, graph, overview, activity)
 }

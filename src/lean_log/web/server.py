@@ -45,7 +45,12 @@ def listen(port: int) -> socket.socket:
 
 def serve(log: LogOnDisk, listener: socket.socket) -> None:
     """Until interrupted."""
-    page = build_page()
+    with suppress(KeyboardInterrupt):
+        server_for(log).run([listener])
+
+
+def server_for(log: LogOnDisk) -> uvicorn.Server:
+    page = build_page(log.argument)
     config = uvicorn.Config(
         _application(log, page.html),
         headers=[
@@ -62,8 +67,7 @@ def serve(log: LogOnDisk, listener: socket.socket) -> None:
         server_header=False,
         timeout_graceful_shutdown=1,
     )
-    with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+    return uvicorn.Server(config)
 
 
 def _json(content: Json, status: int = 200) -> Response:

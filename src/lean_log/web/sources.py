@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from lean_log.log import open_log
 from lean_log.model.browsing import Card
-from lean_log.model.errors import LeanLogError
+from lean_log.model.errors import EntryNotFoundError, LeanLogError
 from lean_log.render.page.shapes import Json, card_json
 
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ class LogOnDisk:
         self.progress: float | None = None
         self._path = path
         self._browser = open_log(path).browse()
+        # What a command must be told, to find this log from any folder.
+        self.argument = str(path) if self._browser.named_log() else None
         self._indexing = threading.Lock()
         self._indexed = ""
         self._last_rows: list[Card] = []
@@ -79,9 +81,20 @@ class LogOnDisk:
         version = self.version()
         # After a change one request brings the index up to date, or each would build its own.
         with nullcontext() if version == self._indexed else self._indexing:
-            answer = question(browser)
+            answer = self._explaining_absence(question, browser)
             self._indexed = version
-        return answer | {"log": about(self._path.name, browser.total, notes), "version": version}
+        log = about(self._path.name, browser.total, notes)
+        if not self._path.exists():
+            log |= {"isMissing": True, "path": str(self._path)}
+        return answer | {"log": log, "version": version}
+
+    def _explaining_absence(self, question: Callable[[Browser], Json], browser: Browser) -> Json:
+        try:
+            return question(browser)
+        except EntryNotFoundError:
+            if self._path.exists():
+                raise
+            raise EntryNotFoundError("the log is missing", f"put it back at {self._path}") from None
 
     def _advance(self, done: int, total: int) -> None:
         self.progress = done / total if done < total else None

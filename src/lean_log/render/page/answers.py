@@ -1,22 +1,52 @@
 """The viewer's answers as JSON. They are internal to the page; `embedded.js` gives the same shapes."""
 
-from lean_log.model.browsing import Archive, CardPage, EntryPage, GraphPage, Matches, Neighbours, Overview
-from lean_log.render.page.diffs import HIGHLIGHTED_BYTES, diff_json
-from lean_log.render.page.shapes import Json, card_json, headline, whole
+from collections.abc import Sequence
 
-_HIGHLIGHTED_BYTES_A_PAGE = 25 * HIGHLIGHTED_BYTES
+from lean_log.model.browsing import (
+    CardPage,
+    EntryPage,
+    GraphPage,
+    Leads,
+    Matches,
+    Neighbours,
+    Overview,
+    Shortlist,
+)
+from lean_log.model.graph import Edge
+from lean_log.render.page.shapes import Json, card_json, headline, whole
 
 
 def _matches(matches: Matches) -> Json:
-    return {"matching": matches.total, "isCut": matches.is_cut, "areClosest": matches.are_closest}
+    return {
+        "matching": matches.total,
+        "isCut": matches.is_cut,
+        "areClosest": matches.are_closest,
+        "forms": matches.forms,
+    }
+
+
+def links_json(edges: Sequence[Edge], missing: list[str]) -> Json:
+    return {
+        "edges": [edge for edge in edges if edge.kind != "replaces"],
+        "replacements": [edge[:2] for edge in edges if edge.kind == "replaces"],
+        "missing": missing,
+    }
 
 
 def _neighbours(shown: Neighbours) -> Json:
-    return {"nodes": list(map(headline, shown.entries)), "edges": shown.edges, "missing": shown.missing}
+    return {"nodes": list(map(headline, shown.cards))} | links_json(shown.edges, shown.missing)
+
+
+def _shortlist(shortlist: Shortlist) -> Json:
+    return {"total": shortlist.total, "entries": list(map(headline, shortlist.cards))}
 
 
 def cards_json(page: CardPage) -> Json:
     return _matches(page.matches) | {"entries": list(map(card_json, page.cards))}
+
+
+def leads_json(leads: Leads) -> Json:
+    return {"pinned": _shortlist(leads.pinned), "open": _shortlist(leads.open)}
 
 
 def entry_json(page: EntryPage) -> Json:
@@ -28,7 +58,7 @@ def entry_json(page: EntryPage) -> Json:
 
 
 def graph_json(page: GraphPage) -> Json:
-    return _matches(page.matches) | _neighbours(page.shown) | {"focus": page.focus}
+    return _matches(page.matches) | _neighbours(page.shown) | {"focus": page.focus, "offset": page.offset}
 
 
 def overview_json(overview: Overview) -> Json:
@@ -38,22 +68,8 @@ def overview_json(overview: Overview) -> Json:
         "first": min(overview.times, default=None),
         "last": max(overview.times, default=None),
         "undated": overview.matches.total - len(overview.times),
-        "open": overview.open_count,
-        "openEntries": list(map(headline, overview.open_entries)),
+        "states": overview.states,
+        "open": overview.open.total,
+        "openEntries": list(map(headline, overview.open.cards)),
         **{group: commonest._asdict() for group, commonest in overview.commonest.items()},
     }
-
-
-def archive_json(archive: Archive) -> Json:
-    inside = {card.entry.id for card in archive.cards}
-    entries = []
-    highlighted_bytes = 0
-    for card in archive.cards:
-        shown = whole(card)
-        if card.solver and card.solver.id not in inside:
-            shown["solvedBy"]["name"] = None
-        if (patch := archive.diffs.get(card.entry.id)) is not None:
-            shown["diff"] = diff_json(patch, highlight=highlighted_bytes < _HIGHLIGHTED_BYTES_A_PAGE)
-            highlighted_bytes += min(len(patch), HIGHLIGHTED_BYTES)
-        entries.append(shown)
-    return {"name": archive.name, "entries": entries, "edges": archive.edges, "missing": archive.missing}

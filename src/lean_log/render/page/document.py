@@ -3,7 +3,10 @@
 import base64
 import hashlib
 import json
+import os
 import re
+import shlex
+import subprocess
 from importlib.resources import files
 from string import Template
 from typing import NamedTuple
@@ -20,8 +23,8 @@ class Page(NamedTuple):
     policy: str
 
 
-def build_page(data: object = None) -> Page:
-    """With `data` the page answers its own questions; without, it asks the server."""
+def build_page(log: str | None, data: object = None) -> Page:
+    """With `data` the page answers its own questions. The commands that it suggests name `log`."""
     style = "".join(_asset(f"styles/{name}.css") for name in _STYLES)
     modules: dict[str, str] = {}
     _add_module("main.js", modules)
@@ -31,10 +34,19 @@ def build_page(data: object = None) -> Page:
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "
         f"connect-src {connect}; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
-    # With no "<" left in it, no text can end the element that holds it.
-    embedded = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    html = Template(_asset("page.html")).substitute(policy=policy, style=style, script=script, data=embedded)
+    html = Template(_asset("page.html")).substitute(
+        policy=policy, style=style, script=script, data=_embedded(data), log=_embedded(log and _quoted(log))
+    )
     return Page(html, policy)
+
+
+def _embedded(value: object) -> str:
+    # With no "<" left in it, no text can end the element that holds it.
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _quoted(argument: str) -> str:
+    return subprocess.list2cmdline([argument]) if os.name == "nt" else shlex.quote(argument)
 
 
 def _asset(path: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from lean_log.model.browsing import Card
 from lean_log.model.entry import Entry, time_key
+from lean_log.model.marks import without_marks
 from lean_log.model.schema import with_breaks
 from lean_log.render.page.highlight import highlighted, lexer_named
 from lean_log.render.text import plain, segments
@@ -22,35 +23,41 @@ def _name(entry: Entry) -> str:
     return with_breaks(plain(entry.name))
 
 
-def headline(entry: Entry) -> Json:
-    return {
+def _mention(entry: Entry) -> Json:
+    return {"id": entry.id, "name": _name(entry)}
+
+
+def headline(card: Card) -> Json:
+    entry = card.entry
+    shown = {
         "id": entry.id,
+        "shortId": card.short_id,
         "index": entry.index,
         "name": _name(entry),
         "time": time_key(entry),
-        "tags": entry.tags,
+        "tags": without_marks(entry.tags),
         "agent": entry.created_by_agent,
-        "state": entry.state,
-        "isOpen": entry.state == "open",
     }
+    if card.causes is None:
+        # Only the rest of the log can tell an entry's state.
+        return shown
+    return shown | {"state": entry.state, "isOpen": entry.state == "open", "isPinned": entry.marks.is_pinned}
 
 
 def card_json(card: Card) -> Json:
     entry = card.entry
-    shown = headline(entry) | {
+    return headline(card) | {
         "text": {column: rich_text(entry[column], _CARD_CHARACTERS) for column in _PROSE if entry[column]},
         "files": entry.files,
         "tech": entry.tech_stack,
         "model": entry.model,
         "commit": entry.last_commit_short_sha,
         "hasDiff": card.has_diff,
+        "solvedBy": card.solver and _mention(card.solver),
+        "successors": list(map(_mention, card.successors)),
+        "causes": card.causes,
+        "effects": card.effects,
     }
-    if card.causes is None:
-        # Only the rest of the log can tell these.
-        del shown["state"], shown["isOpen"]
-        return shown
-    solved_by = card.solver and {"id": card.solver.id, "name": _name(card.solver)}
-    return shown | {"solvedBy": solved_by, "causes": card.causes, "effects": card.effects}
 
 
 def whole(card: Card) -> Json:

@@ -1,9 +1,11 @@
 // One entry in the timeline.
 
-import { filterChip, solvedBy, techChip, unsolvedBadge } from "./chips.js";
+import { filterChip, techChip } from "./chips.js";
+import { commandText, referenceTo } from "./commands.js";
 import { h } from "./dom.js";
-import { clockText, counted, timeText } from "./format.js";
+import { clockText, counted, dateText, timeText } from "./format.js";
 import { icon } from "./icons.js";
+import { badges, solvedBy, warnings } from "./standing.js";
 import { nameOf, story } from "./text.js";
 
 const MOST_CHIPS = 6;
@@ -35,16 +37,17 @@ function footer(route, entry) {
 export function card(route, entry, mark) {
   return h(
     "article.card",
-    { "data-id": entry.id, class: entry.isOpen && "is-open" },
+    { "data-id": entry.id, "data-state": entry.state },
     h(
       "header",
       {},
       h("h3", { dir: "auto" }, h("a.opens", { href: route.entry(entry.id) }, mark(nameOf(entry)))),
-      unsolvedBadge(entry),
-      h("time", { datetime: entry.time || null, title: timeText(entry.time) }, clockText(entry.time)),
-      entry.index !== null && h("span.index", { title: `In a terminal: l-log view ${entry.index}` }, `#${entry.index}`),
+      badges(entry),
+      h("time", { datetime: entry.time || null, title: timeText(entry.time) }, route.order === "best" ? dateText(entry.time) : clockText(entry.time)),
+      entry.index !== null && h("span.index", { title: `In a terminal: ${commandText(`l-log view ${referenceTo(entry)}`)}` }, `#${entry.index}`),
     ),
-    story(entry.text, mark),
+    warnings(route, entry),
+    story(entry, entry.text, mark),
     solvedBy(route, entry),
     h(
       "div.chips",

@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
+import { pathText } from "./text.js";
 
 const same = (a, b) => a.toLowerCase() === b.toLowerCase();
 
@@ -11,7 +12,7 @@ export function hue(text) {
 
 /** The view narrowed by one more value or, if that is already chosen, without it. */
 export function toggled(route, kind, value) {
-  if (route.view === "entry") return route.to("timeline", { [kind]: value });
+  if (!route.isList) return route.to("timeline", { [kind]: value });
   const chosen = route.list(kind);
   const others = chosen.filter((other) => !same(other, value));
   return route.with({ [kind]: others.length < chosen.length ? others : [...chosen, value], focus: "", depth: "" });
@@ -24,18 +25,8 @@ export function filterChip(route, kind, value, attributes = {}) {
     `a.chip.${kind}`,
     { href: toggled(route, kind, value), title, "--hue": hue(value), "aria-current": isChosen && "true", ...attributes },
     kind !== "tag" && icon(kind),
-    h("bdi", {}, value),
+    kind === "file" ? pathText(value) : h("bdi", {}, value),
   );
 }
 
 export const techChip = (name) => h("span.chip.tech", { title: "Tech stack" }, h("bdi", {}, name));
-
-export function unsolvedBadge(entry) {
-  return entry.isOpen && h("span.badge.unsolved", { title: "No solution here or in a linked effect" }, "Unsolved");
-}
-
-export function solvedBy(route, { solvedBy: solver }) {
-  if (!solver) return null;
-  const link = solver.name === null ? "an entry outside this page" : h("a", { href: route.entry(solver.id) }, solver.name || solver.id);
-  return h("p.solved-by", {}, icon("check"), h("span", {}, "Solved by ", link));
-}

@@ -1,10 +1,11 @@
 // An entry's diff, file by file. A file's lines are built when it is first opened.
 
 import { between, changedSpans } from "./changes.js";
+import { advice, referenceTo } from "./commands.js";
 import { fill, h } from "./dom.js";
 import { counted, number } from "./format.js";
 import { icon } from "./icons.js";
-import { pieces } from "./text.js";
+import { pathText, pieces } from "./text.js";
 
 const LINES_OPEN_AT_FIRST = 1500;
 const ROW_CLASSES = { "+": "added", "-": "deleted", " ": "kept", "@": "hunk" };
@@ -33,13 +34,13 @@ function row([mark, oldNumber, newNumber, line], span) {
 function body(file, entry) {
   const unchanged = file.status === "renamed" ? "Renamed without changes." : "No lines changed.";
   const note = file.omitted
-    ? `${counted(file.omitted, "more line")} not shown. For all of them: l-log view ${entry.index} --diff`
+    ? `${counted(file.omitted, "more line")} not shown. For all of them: l-log diff ${referenceTo(entry)}`
     : !file.lines.length && (file.isBinary ? "Binary file." : !file.remarks.length && unchanged);
   const spans = changedSpans(file.lines);
   const remarks = [...file.remarks, note].filter(Boolean).join(" ");
   return [
     file.lines.length > 0 && h("table", {}, h("tbody", {}, file.lines.map((line) => row(line, spans.get(line))))),
-    remarks && h("p.remark", {}, remarks),
+    remarks && h("p.remark", {}, advice(remarks)),
   ];
 }
 
@@ -56,7 +57,7 @@ function fileSection(file, entry, isOpen, onToggle) {
       "summary",
       {},
       icon("right"),
-      h("span.path", {}, file.oldPath !== file.path && [h("bdi.faint", {}, file.oldPath), " → "], h("bdi", {}, file.path)),
+      h("span.path", {}, file.oldPath !== file.path && [pathText(file.oldPath, { class: "faint" }), " → "], pathText(file.path)),
       h("span.badge", { class: file.status }, file.status),
       file.added + file.deleted > 0 && counts(file.added, file.deleted),
     ),
@@ -64,7 +65,7 @@ function fileSection(file, entry, isOpen, onToggle) {
   );
 }
 
-export function diffSection({ note, files }, entry, memory) {
+export function diffSection({ note, files }, entry, { route, memory }) {
   memory.opened ??= new Map();
   let room = LINES_OPEN_AT_FIRST;
   const sections = files.map((file, place) => {
@@ -75,7 +76,7 @@ export function diffSection({ note, files }, entry, memory) {
   const total = (key) => files.reduce((sum, file) => sum + file[key], 0);
   return h(
     "section.diff",
-    { "data-at": "diff" },
+    { class: route.get("at") === "diff" && "is-target" },
     h("h2", {}, "Diff", h("span.faint", {}, counted(files.length, "file")), files.length > 0 && counts(total("added"), total("deleted"))),
     note && h("pre.diff-note", {}, note),
     sections,

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { icon, iconButton } from "./icons.js";
-import { notify } from "./notices.js";
+import { announce } from "./notices.js";
 import { Refusal } from "./refusal.js";
 import { go } from "./route.js";
 import { ask, isExport } from "./source.js";
@@ -24,15 +24,14 @@ async function send(files) {
 async function show(files) {
   if (!files.length) return;
   const { name } = files[0];
-  notify("drop", "info", `Reading ${name}…`);
+  announce("drop", "info", `Reading ${name}…`);
   try {
     const { dropped } = await send(files);
-    notify("drop");
+    announce("drop");
     go(`#/timeline?dropped=${dropped}`);
   } catch (error) {
-    const text = h("span", {}, `Cannot show ${name}: ${error.message}; ${error.remedy}`);
-    notify("drop", "error", text, iconButton("close", "Dismiss", () => notify("drop")));
-    scrollTo(0, 0);
+    const text = h("span", {}, "Cannot show ", h("bdi", {}, name), `: ${error.message}; ${error.remedy}`);
+    announce("drop", "error", text, iconButton("close", "Dismiss", () => announce("drop")));
   }
 }
 
@@ -42,7 +41,7 @@ export function chooseFile() {
 }
 
 export function listenForDrops() {
-  const cover = h("div.drop-cover", { hidden: true }, h("p", {}, icon("open"), "Drop a CSV log to look at it", h("small", {}, "Nothing is stored.")));
+  const cover = h("div.drop-cover", { hidden: true }, h("p", {}, icon("upload"), "Drop a CSV log to look at it", h("small", {}, "Nothing is stored.")));
   const hasFiles = (event) => event.dataTransfer.types.includes("Files");
   document.body.append(cover);
   addEventListener("dragover", (event) => {

@@ -1,62 +1,63 @@
-// An exported page has no SQLite, so it follows recall/search.py by itself: BM25, then substrings, then the
-// closest entries. It knows no synonyms and corrects no typos.
+// An exported page's search. The index scored each word in each entry beforehand, and this adds the scores up.
 
-import { bare, isUnspaced, partsOf, stem, wordsOf } from "./words.js";
+import { bare, isUnspaced, wordsOf } from "./words.js";
 
 const CLOSEST = 10;
-// For the name, the tags, the problem, the other fields, and the parts of identifiers.
-const WEIGHTS = [3, 1.5, 1.5, 1, 1];
-const [SATURATION, LENGTH_SHARE] = [1.2, 0.75];
+const SHORTEST_ID = 7;
 
-/** With a space of its own on each side, a word or a phrase is found whole by a plain text search. */
-const padded = (words) => ` ${words.join("  ")} `;
-
-function textOf(parts = []) {
-  const code = (lines) => lines.map((line) => line.map(([, text]) => text).join("")).join("\n");
-  return parts.map(([kind, text, lines]) => (lines ? code(lines) : kind === "prose" ? text : "")).join("");
+function partText([kind, text, lines]) {
+  if (kind === "prose") return text;
+  return (lines ?? []).map((line) => line.map(([, piece]) => piece).join("")).join("\n");
 }
 
-function indexed(entry) {
-  const { problem, cause, solution, action } = { ...entry.text, ...entry.fullText };
-  const rest = [...[cause, solution, action, ...entry.extra.map(([, parts]) => parts)].map(textOf), ...entry.files, ...entry.tech, entry.model, entry.agent];
-  const fields = [entry.name, entry.tags.join(" "), textOf(problem), rest.join("\n")];
-  const text = fields.join("\n");
-  const stems = [...fields, partsOf(text)].map((field) => wordsOf(field).map(stem));
-  return { entry, stems: stems.map(padded), length: stems.flat().length, text: bare(text) };
+function textOf(entry) {
+  const fields = Object.values({ ...entry.text, ...entry.fullText }).map((parts) => parts.map(partText).join(""));
+  return bare([entry.name, ...fields, ...entry.files, ...entry.tech].join("\n"));
 }
 
-/** For each entry that holds any of the terms: its score, and the terms it holds. Best first. */
-function ranked(documents, terms) {
-  const usualLength = documents.reduce((sum, { length }) => sum + length, 0) / documents.length;
-  const hits = new Map();
-  for (const term of terms) {
-    const holding = documents.filter(({ stems }) => stems.some((field) => field.includes(term)));
-    const rarity = Math.max(1e-6, Math.log((documents.length - holding.length + 0.5) / (holding.length + 0.5)));
-    for (const { entry, stems, length } of holding) {
-      const weight = stems.reduce((sum, field, at) => sum + (field.split(term).length - 1) * WEIGHTS[at], 0);
-      const share = weight / (weight + SATURATION * (1 - LENGTH_SHARE + (LENGTH_SHARE * length) / usualLength));
-      const { score, held } = hits.get(entry) ?? { score: 0, held: [] };
-      hits.set(entry, { entry, score: score + rarity * share, held: [...held, term] });
-    }
+function stemsByForm(stems) {
+  const found = new Map();
+  for (const [start, endings, rows, scores] of stems) {
+    const stem = { forms: endings.split(" ").map((ending) => start + ending), rows, scores };
+    for (const form of stem.forms) found.set(form, stem);
   }
-  return [...hits.values()].sort((a, b) => b.score - a.score || b.entry.index - a.entry.index);
+  return found;
 }
 
-export function searcher(entries) {
-  let documents;
+function isNamedBy(typed, { id, commit }) {
+  if (typed.length < SHORTEST_ID) return bare(id) === typed;
+  return bare(id).startsWith(typed) || (commit.length >= SHORTEST_ID && (commit.startsWith(typed) || typed.startsWith(commit)));
+}
+
+export function searcher({ entries, stems }) {
+  let stemOf = null;
+  let texts = null;
+  const holding = (text) => entries.filter((_, row) => texts[row].includes(text));
+
+  /** Each entry that holds the word, with its score. */
+  function scoresFor(word) {
+    if (isUnspaced(word)) return new Map(holding(word).map((entry) => [entry, 1]));
+    const { rows, scores } = stemOf.get(word) ?? { rows: [] };
+    return new Map(rows.map((row, place) => [entries[row], scores[place]]));
+  }
+
+  /** Entries that the query names, then those with all its words, then those with its text; or else the closest. */
   return (query, allowed) => {
-    documents ??= entries.map(indexed).sort((a, b) => b.entry.index - a.entry.index);
-    const [words, typed, isAllowed] = [wordsOf(query).map(stem), bare(query), new Set(allowed)];
-    const terms = [...new Set(words)].map((word) => (isUnspaced(word) ? word : padded([word])));
-    const best = (wanted) => ranked(documents, wanted).filter(({ entry }) => isAllowed.has(entry));
-    // The first word and the phrase as typed count extra.
-    const extra = words.length > 1 ? [terms[0], padded(words)] : [];
-    const whole = best([...terms, ...extra]).filter(({ held }) => terms.every((term) => held.includes(term)));
-    const holding = documents.filter(({ entry, text }) => isAllowed.has(entry) && text.includes(typed));
-    const found = [...new Set([...whole, ...holding].map(({ entry }) => entry))];
-    if (found.length) return { found, areClosest: false };
-    // A longer word may be the start of one, as it is while it is being typed.
-    const closest = best(terms.map((term) => (term.trim().length > 3 ? term.trimEnd() : term))).slice(0, CLOSEST);
-    return { found: closest.map(({ entry }) => entry), areClosest: closest.length > 0 };
+    stemOf ??= stemsByForm(stems);
+    texts ??= entries.map(textOf);
+    const typed = bare(query);
+    const words = [...new Set(wordsOf(query))];
+    const wordScores = words.map(scoresFor);
+    const total = (entry) => wordScores.reduce((sum, scores) => sum + (scores.get(entry) ?? 0), 0);
+    const scored = allowed.filter((entry) => wordScores.some((scores) => scores.has(entry)));
+    scored.sort((a, b) => total(b) - total(a) || b.index - a.index);
+    const named = allowed.filter((entry) => isNamedBy(typed, entry));
+    const withAll = scored.filter((entry) => wordScores.every((scores) => scores.has(entry)));
+    const isAllowed = new Set(allowed);
+    const withText = holding(typed).filter((entry) => isAllowed.has(entry));
+    const found = [...new Set([...named, ...withAll, ...withText])];
+    const forms = words.flatMap((word) => stemOf.get(word)?.forms ?? []);
+    if (found.length) return { found, forms, areClosest: false };
+    return { found: scored.slice(0, CLOSEST), forms, areClosest: scored.length > 0 };
   };
 }

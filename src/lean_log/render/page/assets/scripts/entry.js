@@ -1,11 +1,13 @@
 // One entry: every field, its causes and effects, and its diff.
 
-import { filterChip, solvedBy, techChip, unsolvedBadge } from "./chips.js";
+import { filterChip, techChip } from "./chips.js";
 import { diffSection } from "./diff.js";
 import { fill, h } from "./dom.js";
 import { dateText, number, timeText } from "./format.js";
 import { icon, iconButton } from "./icons.js";
+import { linksOf } from "./links.js";
 import { ask, isExport } from "./source.js";
+import { badges, solvedBy, warnings } from "./standing.js";
 import { nameOf, richText, sentence, story } from "./text.js";
 
 async function load({ route, signal }) {
@@ -19,24 +21,33 @@ async function load({ route, signal }) {
   return { ...answer, diff };
 }
 
-function linked(route, answer, title, [near, far]) {
-  const nodes = new Map(answer.nodes.map((node) => [node.id, node]));
-  const edges = answer.edges.filter((edge) => edge[near] === answer.entry.id);
-  const items = edges.map(({ [far]: id, 2: sharedFile }) => {
-    const node = nodes.get(id);
-    const kind = { class: sharedFile ? "inferred" : "stated" };
-    if (answer.missing.includes(id)) return h("li.missing", {}, h("code", {}, id), h("small", {}, "not in this log"));
-    if (!node && isExport) return h("li.missing", {}, h("code", {}, id), h("small", {}, "not in this page"));
-    const about = [node && dateText(node.time), sharedFile && `inferred from ${sharedFile}`].filter(Boolean);
-    const link = h("a", { href: route.entry(id), dir: "auto" }, node ? nameOf(node) : id);
-    return h("li", kind, h("span", {}, link, " ", node && unsolvedBadge(node)), h("small", {}, about.join(" · ")));
-  });
-  return h(
-    "section.linked",
-    { "aria-label": title },
-    h("h2", {}, title, items.length > 0 && h("span.faint", {}, number(items.length))),
-    items.length ? h("ul", {}, items) : h("p.faint", {}, "None recorded."),
-  );
+function linkItem(route, answer, id, { kind, sharedFile }) {
+  const node = answer.nodes.find((other) => other.id === id);
+  if (answer.missing.includes(id)) return h("li.missing", {}, h("code", {}, id), h("small", {}, "not in this log"));
+  if (!node && isExport) return h("li.missing", {}, h("code", {}, id), h("small", {}, "not in this page"));
+  const link = h("a", { href: route.entry(id), dir: "auto" }, node ? nameOf(node) : id);
+  const about = [node && dateText(node.time), sharedFile && [" · inferred from ", h("bdi", {}, sharedFile)]];
+  return h("li", { class: kind }, h("span", {}, link, " ", node && badges(node)), h("small", {}, about));
+}
+
+function linkSections(route, answer) {
+  const links = linksOf(answer);
+  const causal = links.filter(({ kind }) => kind !== "replaces");
+  const replacing = links.filter(({ kind }) => kind === "replaces");
+  const items = (some, near, far) => some.filter((link) => link[near] === answer.entry.id).map((link) => linkItem(route, answer, link[far], link));
+  const section = (title, listed) =>
+    h(
+      "section.linked",
+      { "aria-label": title },
+      h("h2", {}, title, listed.length > 0 && h("span.faint", {}, number(listed.length))),
+      listed.length ? h("ul", {}, listed) : h("p.faint", {}, "None recorded."),
+    );
+  const replaced = items(replacing, "effect", "cause");
+  return [
+    section("Causes", items(causal, "effect", "cause")),
+    section("Effects", items(causal, "cause", "effect")),
+    replaced.length > 0 && section("Replaces", replaced),
+  ];
 }
 
 function copyButton(text) {
@@ -53,18 +64,19 @@ function facts(route, entry) {
     ["Created", when(entry.time, entry.created)],
     ["Updated", when(entry.updatedTime, entry.updated)],
     ["Agent", entry.agent && filterChip(route, "agent", entry.agent)],
-    ["Model", entry.model],
-    ["Commit", entry.commit && h("span.mono", {}, entry.commit)],
+    ["Model", entry.model && h("bdi", {}, entry.model)],
+    ["Commit", entry.commit && h("bdi.mono", {}, entry.commit)],
     ["Tags", chips(entry.tags, (tag) => filterChip(route, "tag", tag))],
     ["Files", chips(entry.files, (file) => filterChip(route, "file", file))],
     ["Tech", chips(entry.tech, techChip)],
     ...entry.extra.map(([column, parts]) => [column, richText(parts)]),
-    ["Id", h("span.id", {}, h("span.mono", {}, entry.id), copyButton(entry.id))],
+    ["Id", h("span.id", {}, h("bdi.mono", {}, entry.id), copyButton(entry.id))],
   ];
   return h("dl.facts.panel", {}, rows.map(([label, value]) => value && [h("dt", {}, label), h("dd", {}, value)]));
 }
 
-function draw(answer, { route, memory, cameFrom }) {
+function draw(answer, context) {
+  const { route, cameFrom } = context;
   const { entry } = answer;
   const step = (id, key, ...label) =>
     h("a.button", id ? { href: route.entry(id), "data-key": key } : { "aria-disabled": "true" }, label);
@@ -79,15 +91,15 @@ function draw(answer, { route, memory, cameFrom }) {
       step(answer.newer, "k", "Newer"),
       step(answer.older, "j", "Older"),
     ),
-    h("header", {}, h("h1", { dir: "auto" }, nameOf(entry)), h("span.index", {}, `#${entry.index}`), unsolvedBadge(entry)),
+    h("header", {}, h("h1", { dir: "auto" }, nameOf(entry)), h("span.index", {}, `#${entry.index}`), badges(entry)),
     h(
       "div.columns",
       {},
-      h("div.panel.told", {}, story({ ...entry.text, ...entry.fullText }), solvedBy(route, entry)),
+      h("div.panel.told", { "data-state": entry.state }, warnings(route, entry), story(entry, { ...entry.text, ...entry.fullText }), solvedBy(route, entry)),
       facts(route, entry),
-      h("div.links.panel", {}, linked(route, answer, "Causes", [1, 0]), linked(route, answer, "Effects", [0, 1])),
+      h("div.links.panel", {}, linkSections(route, answer)),
     ),
-    answer.diff ? diffSection(answer.diff, entry, memory) : h("p.faint.no-diff", {}, noDiff(route)),
+    answer.diff ? diffSection(answer.diff, entry, context) : h("p.faint.no-diff", {}, noDiff(route)),
   );
 }
 

@@ -24,8 +24,11 @@ function stretch(from, to) {
 /** `down` is 1 for an arrow that points down the page, and -1 for one that points up. */
 const arrowhead = (tipX, tipY, down) => `M${tipX} ${tipY}l-3.6 ${-down * ARROW}h7.2z`;
 
+/** A dead end's link stops at a bar. */
+const bar = (tipX, tipY, down) => `M${tipX} ${tipY}h-5v${-down * 2}h4v${-down * 4}h2v${down * 4}h4v${down * 2}z`;
+
 /** From the cause into the edge's lane, along it, and out to the effect. */
-function inLane({ cause, effect, lane }, rows) {
+function inLane({ cause, effect, lane, kind }, rows) {
   const down = Math.sign(effect - cause);
   const [startX, endX] = [x(rows[cause].lane), x(rows[effect].lane)];
   const [startY, tipY] = [y(cause), y(effect) - down * (RADIUS + 2)];
@@ -33,7 +36,8 @@ function inLane({ cause, effect, lane }, rows) {
   const along = Math.abs(effect - cause) === 1 ? [] : [[x(lane), y(cause + down) - down * 6], [x(lane), y(effect - down)]];
   // A turn that leaves a line where it was is no turn.
   const points = [[startX, startY], ...along, [endX, endY]].filter(([at], place, all) => at !== all[place - 1]?.[0] || at !== all[place + 1]?.[0]);
-  return [points.slice(1).map((point, place) => stretch(points[place], point)), arrowhead(endX, tipY, down)];
+  const head = kind === "dead-end" ? bar : arrowhead;
+  return [points.slice(1).map((point, place) => stretch(points[place], point)), head(endX, tipY, down)];
 }
 
 /** Out to the left and back: a loop, the way back of a short cycle, or an edge that has no lane. */
@@ -46,18 +50,21 @@ function bowed({ cause, effect }, rows) {
 }
 
 export function edgeLine(edge, rows) {
-  const isShortCycle = edge.kind === "backward" && edge.bottom - edge.top <= 1;
-  const isCrowdedOut = edge.lane === undefined && !isShortCycle;
-  const [line, head] = isShortCycle || isCrowdedOut ? bowed(edge, rows) : inLane(edge, rows);
+  // Between neighbouring rows there are no lanes, so these would lie on a stated link.
+  const stepsAside = ["backward", "replaces"].includes(edge.kind) && edge.bottom - edge.top <= 1;
+  const isCrowdedOut = edge.lane === undefined && !stepsAside;
+  const [line, head] = stepsAside || isCrowdedOut ? bowed(edge, rows) : inLane(edge, rows);
+  const takesLaneColour = ["stated", "inferred"].includes(edge.kind);
   return svg(
     "g",
-    { class: `edge ${edge.kind}${isCrowdedOut ? " crowded-out" : ""}`, "--colour": edge.kind === "backward" ? null : colourOf(isCrowdedOut ? rows[edge.cause] : edge) },
+    { class: `edge ${edge.kind}${isCrowdedOut ? " crowded-out" : ""}`, "--colour": takesLaneColour && colourOf(isCrowdedOut ? rows[edge.cause] : edge) },
     line,
     svg("path", { class: "head", d: head }),
   );
 }
 
-export function dot(row, place, { isOpen }) {
-  const attributes = { cx: x(row.lane), cy: y(place), r: RADIUS, "--colour": colourOf(row) };
-  return svg("circle", { class: isOpen ? "dot is-open" : "dot", ...attributes });
+export function dot(row, place, { state }) {
+  const [cx, cy] = [x(row.lane), y(place)];
+  const circle = svg("circle", { class: "dot", "data-state": state, cx, cy, r: RADIUS, "--colour": colourOf(row) });
+  return [circle, state === "dead-end" && svg("path", { class: "cross", d: `M${cx - 3.5} ${cy - 3.5}l7 7m0 -7l-7 7` })];
 }

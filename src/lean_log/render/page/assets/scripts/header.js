@@ -1,6 +1,6 @@
 // The top of every view: the log's name, the tabs, the search box and the buttons.
 
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { chooseFile } from "./drop.js";
 import { icon, iconButton } from "./icons.js";
 import { showKeys } from "./keys.js";
@@ -20,7 +20,9 @@ function search() {
   if (q === route.get("q")) return;
   // One search is one step in the history, however many keys it took.
   const replace = Boolean(q && route.get("q"));
-  go(route.view in TABS ? route.with({ q, focus: "", depth: "" }) : route.to("timeline", { q }), { replace });
+  // A new search starts with the best match, whatever order the list had.
+  const order = replace ? route.get("order") : "";
+  go(route.isList ? route.with({ q, order, focus: "", depth: "" }) : route.to("timeline", { q }), { replace });
 }
 
 const box = h("input", {
@@ -58,7 +60,7 @@ export const header = h(
     h(
       "div.buttons",
       {},
-      !isExport && iconButton("open", "Look at another CSV file", chooseFile, "o"),
+      !isExport && iconButton("upload", "Look at another CSV file", chooseFile, "o"),
       iconButton("theme", "Switch between light and dark", switchTheme, "t"),
       iconButton("keys", "Keys", showKeys, "?"),
     ),
@@ -76,5 +78,5 @@ export function updateHeader(route, listRoute) {
 }
 
 export function showLogName(name) {
-  logName.textContent = name;
+  fill(logName, name);
 }

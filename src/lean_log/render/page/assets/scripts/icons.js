@@ -11,7 +11,7 @@ const PATHS = {
   overview: "M5 20v-7M12 20V4M19 20V9",
   search: `${ring(10.5, 10.5, 6.5)}M15.5 15.5L20 20`,
   theme: `${ring(12, 12, 8)}M12 4v16M12 9l4-3.5M12 14l7-6M12 19l8-7`,
-  open: "M12 15V4M8 8l4-4 4 4M4 15v4h16v-4",
+  upload: "M12 15V4M8 8l4-4 4 4M4 15v4h16v-4",
   keys: "M3 6h18v12H3zM7 10h.01M12 10h.01M17 10h.01M8 14h8",
   file: "M6 3h8l4 4v14H6zM13 3v5h5",
   agent: "M5 8h14v11H5zM12 8V4M9.5 13v1M14.5 13v1",
@@ -27,6 +27,9 @@ const PATHS = {
   fit: "M4 9V4h5M20 9V4h-5M4 15v5h5M20 15v5h-5",
   left: "M14 6l-6 6 6 6",
   right: "M10 6l6 6-6 6",
+  forward: "M4 12h15M13 6l6 6-6 6",
+  pinned: "M9 4h6v6l3 4H6l3-4zM12 14v7M8 4h8",
+  open: ring(12, 12, 6.5),
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
 };
 

@@ -2,6 +2,7 @@
 
 import { all, h } from "./dom.js";
 import { iconButton } from "./icons.js";
+import { topEdge } from "./place.js";
 
 const KEYS = [
   ["/", "Search"],
@@ -31,10 +32,13 @@ export function showKeys() {
 function step(by) {
   const links = all("main a.opens");
   const current = document.activeElement.closest("[data-id]")?.querySelector("a.opens");
-  const top = document.querySelector(".frame")?.getBoundingClientRect().top ?? 50;
-  const next = current ? links[links.indexOf(current) + by] : links.find((link) => link.getBoundingClientRect().top > top);
+  const next = current ? links[links.indexOf(current) + by] : links.find((link) => link.getBoundingClientRect().top >= topEdge());
   next?.focus({ preventScroll: true });
-  if (!next?.closest(".frame")) next?.closest("[data-id]").scrollIntoView({ block: "nearest" });
+  // The graph follows the focus by itself.
+  if (!next || next.closest(".frame")) return;
+  const entry = next.closest("[data-id]");
+  const fits = entry.offsetHeight < innerHeight - 2 * topEdge();
+  entry.scrollIntoView({ block: fits ? "nearest" : "start" });
 }
 
 export function listenForKeys(focusGraph) {

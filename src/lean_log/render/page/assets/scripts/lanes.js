@@ -14,7 +14,7 @@ function tracksOf(edges) {
     top: Math.min(...members.map((edge) => edge.top)),
     bottom: Math.max(...members.map((edge) => edge.bottom)),
   }));
-  const rank = (track) => ["stated", "backward", "inferred"].indexOf(track.kind);
+  const rank = (track) => ["stated", "replaces", "dead-end", "backward", "inferred"].indexOf(track.kind);
   return tracks.sort((a, b) => rank(a) - rank(b) || a.bottom - a.top - (b.bottom - b.top) || a.top - b.top);
 }
 
@@ -46,7 +46,7 @@ function runsOf(rows, tracks) {
 }
 
 /**
- * `links` hold the rows of a `cause` and an `effect`, newest row first, and `isInferred`.
+ * `links` hold the rows of a `cause` and an `effect`, newest row first, and its `kind`.
  * Returns each row's lane and colour, the links as `edges`, and the number of lanes, at most `mostLanes`.
  * An edge's `lane` is undefined if there was no room for it, or if it leads from an entry to itself.
  */
@@ -56,7 +56,6 @@ export function layOut(rowCount, links, mostLanes) {
     ...link,
     top: Math.min(link.cause, link.effect),
     bottom: Math.max(link.cause, link.effect),
-    kind: link.isInferred ? "inferred" : link.cause <= link.effect ? "backward" : "stated",
   }));
   const tracks = fitting(tracksOf(edges.filter((edge) => edge.top < edge.bottom)), rowCount, mostLanes);
   const takenUntil = [];

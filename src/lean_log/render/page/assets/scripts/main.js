@@ -1,120 +1,164 @@
 // Shows the view that the address names.
 //
 // A view has `load(context)`, which fetches an answer, and `draw(answer, context)`, which builds its element.
-// A list also says how many entries it has `shown`.
+// A list also says how many entries it has `shown`, and a page about one thing gives its `title`.
 
+import { failure } from "./blanks.js";
+import { advice } from "./commands.js";
 import { fill, h } from "./dom.js";
 import { listenForDrops } from "./drop.js";
 import { entryView } from "./entry.js";
 import { graph } from "./graph.js";
 import { header, showLogName, updateHeader } from "./header.js";
 import { listenForKeys } from "./keys.js";
-import { watchLog } from "./live.js";
-import { folded, notices, notify } from "./notices.js";
+import { watchDay, watchLog } from "./live.js";
+import { announcements, folded, notices, notify } from "./notices.js";
 import { overview } from "./overview.js";
 import { placeNow, returnTo, watchForArrivals } from "./place.js";
 import { Refusal } from "./refusal.js";
 import { Route, currentRoute, go } from "./route.js";
 import { isExport } from "./source.js";
-import { failure } from "./states.js";
 import { sentence } from "./text.js";
 import { restoreTheme } from "./theme.js";
-import { timeline } from "./timeline.js";
+import { renameDays, timeline } from "./timeline.js";
 import { toolbar, updateToolbar } from "./toolbar.js";
 
-const VIEWS = new Map(Object.entries({ timeline, entry: entryView, graph, overview }));
+const VIEWS = new Map(Object.entries({ timeline, graph, overview, entry: entryView }));
 const main = h("main");
 // What each address looked like when it was left: its scroll position, its zoom, its open files.
 const memories = new Map();
+// The last view that had filters, which Esc returns to.
 let listRoute = new Route("");
 let onScreen = null;
 let loading = null;
+let lastVersion = null;
 
-const contentOf = (answer) => JSON.stringify({ ...answer, version: null, log: null });
+/** One showing of a view. It is also the context that the view is given. */
+function newScreen(route, memory, place) {
+  const life = new AbortController();
+  const screen = {
+    route,
+    memory,
+    place,
+    life,
+    signal: life.signal,
+    view: VIEWS.get(route.view),
+    cameFrom: listRoute,
+    answer: null,
+    error: null,
+    // A view may set `onShown`, to run once it is on the page, and `moveBy`, if it does its own scrolling.
+    onShown: null,
+    moveBy: undefined,
+    refresh,
+    recount: () => updateToolbar(route, screen.answer, screen.answer ? screen.view.shown?.(screen.answer) : undefined),
+  };
+  return screen;
+}
 
-function showLog(route, log) {
+/** Fills in the screen's answer or its error. False if another screen was asked for meanwhile. */
+async function load(screen) {
+  loading?.life.abort();
+  loading = screen;
+  try {
+    if (!screen.view) throw new Refusal(`there is no view called '${screen.route.view}'`, "choose one above");
+    screen.answer = await screen.view.load(screen);
+  } catch (error) {
+    screen.error = error;
+  }
+  if (screen.signal.aborted) return false;
+  loading = null;
+  return true;
+}
+
+function drawn(screen) {
+  try {
+    return screen.error ? failure(screen.route, screen.error) : screen.view.draw(screen.answer, screen);
+  } catch (error) {
+    return failure(screen.route, error);
+  }
+}
+
+function showSurroundings({ route, view, answer, recount }) {
+  const log = answer?.log;
   const isDropped = Boolean(log && route.get("dropped"));
   if (log) showLogName(log.name);
-  notify("dropped", "info", isDropped && [h("span", {}, `Showing ${log.name}, held in memory only.`), h("a", { href: "#/timeline" }, "Back to your log")]);
-  notify("notes", "warning", log?.notes.length > 0 && folded(log.notes));
-}
-
-/** `place` is where to put the reader. Without it this is a refresh, and they stay where they are. */
-async function render(route, memory, place) {
-  loading?.abort();
-  const life = (loading = new AbortController());
-  const view = VIEWS.get(route.view);
-  const screen = { route, memory, life, answer: null };
-  const recount = () => updateToolbar(route, screen.answer, screen.answer ? view.shown?.(screen.answer) : undefined);
-  const afterwards = [];
-  const context = { route, memory, signal: life.signal, cameFrom: listRoute, refresh, recount, whenShown: (task) => afterwards.push(task) };
-  let element;
-  main.ariaBusy = Boolean(place);
-  try {
-    if (!view) throw new Refusal(`there is no view called '${route.view}'`, "choose one above");
-    screen.answer = await view.load(context);
-    if (life.signal.aborted) return;
-    if (!place && onScreen.answer && contentOf(screen.answer) === contentOf(onScreen.answer)) {
-      // Leaving the page alone keeps the reader's selection.
-      Object.assign(onScreen.answer, screen.answer);
-      loading = null;
-      showLog(route, screen.answer.log);
-      recount();
-      return;
-    }
-    element = view.draw(screen.answer, context);
-  } catch (error) {
-    if (life.signal.aborted) return;
-    Object.assign(screen, { answer: null, isOffline: error.isOffline });
-    element = failure(route, error);
-  }
-  const [kept, flashArrivals] = [place ?? placeNow(), !place && watchForArrivals()];
-  onScreen?.life.abort();
-  [onScreen, loading] = [screen, null];
-  document.body.dataset.view = route.view;
-  fill(main, element).ariaBusy = false;
-  showLog(route, screen.answer?.log);
+  notify("dropped", "info", isDropped && [h("span", {}, "Showing ", h("bdi", {}, log.name), ", held in memory only."), h("a", { href: "#/timeline" }, "Back to your log")]);
+  notify("notes", "warning", log?.notes.length > 0 && folded(log.notes.map(advice)));
   recount();
-  const title = (screen.answer && view.title?.(screen.answer)) || sentence(route.view);
-  document.title = [title, screen.answer?.log.name, "l-log"].filter(Boolean).join(" · ");
-  returnTo(kept);
-  if (flashArrivals) flashArrivals();
-  if (place && !place.scroll && route.get("at") === "diff") main.querySelector(".diff")?.scrollIntoView();
-  for (const task of afterwards) task();
+  const title = (answer && view.title?.(answer)) || sentence(route.view);
+  document.title = [title, log?.name, "l-log"].filter(Boolean).join(" · ");
 }
 
+function show(screen, place) {
+  const element = drawn(screen);
+  onScreen?.life.abort();
+  onScreen = screen;
+  document.body.dataset.view = screen.route.view;
+  fill(main, element).ariaBusy = false;
+  showSurroundings(screen);
+  returnTo(place, screen.moveBy);
+  screen.onShown?.();
+}
+
+const contentOf = (answer) => JSON.stringify({ ...answer, version: null, log: answer.log.isMissing });
+
+/** Asks again, and leaves the reader where they are. */
 async function refresh() {
-  if (!loading) await render(onScreen.route, onScreen.memory);
+  if (loading) return;
+  const screen = newScreen(onScreen.route, onScreen.memory, placeNow());
+  if (!(await load(screen)) || screen.error?.isOffline) return;
+  const [before, after] = [onScreen.answer, screen.answer];
+  if (before && after && contentOf(before) === contentOf(after)) {
+    // Leaving the page alone keeps the reader's selection.
+    Object.assign(before, after);
+    showSurroundings(onScreen);
+    return;
+  }
+  const flashArrivals = watchForArrivals();
+  show(screen, placeNow());
+  if (before?.version !== after?.version) flashArrivals();
 }
 
-function navigate() {
+async function navigate() {
   const route = currentRoute();
   if (onScreen) onScreen.memory.place = placeNow();
-  const isReturn = history.state === "seen" || (onScreen?.route.view === "entry" && route.hash === listRoute.hash);
+  const isReturn = history.state === "seen" || (onScreen && !onScreen.route.isList && route.hash === listRoute.hash);
   history.replaceState("seen", "");
   if (!isReturn || !memories.has(route.hash)) memories.set(route.hash, {});
-  if (route.view !== "entry" && VIEWS.has(route.view)) listRoute = route;
+  if (route.isList) listRoute = route;
   else if (route.get("dropped") !== listRoute.get("dropped")) listRoute = new Route(route.to("timeline"));
   updateHeader(route, listRoute);
   const memory = memories.get(route.hash);
-  render(route, memory, memory.place ?? { scroll: 0 });
+  const screen = newScreen(route, memory, memory.place ?? { scroll: 0 });
+  main.ariaBusy = true;
+  if (!(await load(screen))) return;
+  show(screen, screen.place);
+  if (!memory.place) main.querySelector(".is-target")?.scrollIntoView();
 }
 
-let lastSeen = null;
-
-async function onVersion(version) {
+function onVersion(version) {
   if (!onScreen || loading) return;
-  const known = onScreen.answer?.version ?? lastSeen;
-  const isCurrent = known === "dropped" || known === version;
-  lastSeen = version;
-  if (!isCurrent || onScreen.isOffline) await refresh();
+  const known = onScreen.answer?.version ?? lastVersion;
+  lastVersion = version;
+  if ((known !== "dropped" && known !== version) || onScreen.error?.isOffline) refresh();
+}
+
+function onNewDay() {
+  renameDays();
+  // A filter such as `since=today` now means other entries.
+  refresh();
 }
 
 restoreTheme();
 history.scrollRestoration = "manual";
-document.body.append(header, h("div.page", {}, notices, toolbar, main));
+document.body.append(header, h("div.page", {}, notices, toolbar, main), announcements);
 addEventListener("hashchange", navigate);
 listenForKeys((id) => go(currentRoute().to("graph", { focus: id }, ["inferred", "depth"])));
 listenForDrops();
 navigate();
-if (!isExport) watchLog(onVersion);
+watchDay(onNewDay);
+if (!isExport) {
+  watchLog(onVersion);
+  // The code may have changed while the reader was in an editor, and with it a file's lines and what is gone.
+  addEventListener("focus", refresh);
+}

@@ -1,17 +1,24 @@
-// Messages above the view, one for each topic.
+// Messages, one for each topic. With no content, the topic's message goes. A tone is "info", "warning" or "error".
 
 import { fill, h } from "./dom.js";
 
-export const notices = h("div.notices", { role: "status" });
-const shown = new Map();
-
-/** With no content, the topic's message goes. `tone` is "info", "warning" or "error". */
-export function notify(topic, tone, ...content) {
-  const notice = h("div.notice", { class: tone }, content);
-  if (shown.get(topic)?.textContent === notice.textContent) return;
-  shown.set(topic, notice);
-  fill(notices, [...shown.values()].filter((each) => each.firstChild));
+function board(element) {
+  const shown = new Map();
+  return (topic, tone, ...content) => {
+    const notice = h("div.notice", { class: tone }, content);
+    if (shown.get(topic)?.textContent === notice.textContent) return;
+    shown.set(topic, notice);
+    fill(element, [...shown.values()].filter((each) => each.firstChild));
+  };
 }
+
+/** What is true of the log stands above the view. */
+export const notices = h("div.notices", { role: "status" });
+export const notify = board(notices);
+
+/** What happens while the page is open floats over it, so that it is seen at any scroll position. */
+export const announcements = h("div.announcements", { role: "status" });
+export const announce = board(announcements);
 
 /** The first of several messages, with the others a click away. */
 export function folded([first, ...others]) {

@@ -1,12 +1,14 @@
 // The log, or the filtered part of it, at a glance.
 
 import { activityChart, periods } from "./activity.js";
+import { nothingToShow } from "./blanks.js";
 import { h } from "./dom.js";
+import { entryList } from "./entry-list.js";
 import { counted, dateText, dayEdge, number } from "./format.js";
 import { FILTERS } from "./route.js";
 import { ask } from "./source.js";
-import { nothingToShow } from "./states.js";
-import { nameOf } from "./text.js";
+import { STATES, goneBadge } from "./standing.js";
+import { pathText } from "./text.js";
 
 async function load({ route, signal }) {
   const answer = await ask("overview", route.selection, { signal });
@@ -22,23 +24,34 @@ function panel(kind, title, aside, ...body) {
 }
 
 function ranking(route, kind, title, { top, distinct }) {
+  // A count is of one path, whereas the filter `file` would also take folders and paths that end alike.
+  const filter = kind === "file" ? "path" : kind;
   const items = top.map(([value, count]) => {
-    const href = route.to("timeline", { [kind]: [...new Set([...route.list(kind), value])] }, FILTERS);
-    return h("li", {}, h("a", { href, title: value, "--share": count / top[0][1] }, h("bdi", {}, value), h("span.count", {}, number(count))));
+    const href = route.to("timeline", { [filter]: [...new Set([...route.list(filter), value])] }, FILTERS);
+    const label = kind === "file" ? pathText(value) : h("bdi", {}, value);
+    return h("li", {}, h("a", { href, title: value, "--share": count / top[0][1] }, label, h("span.count", {}, number(count))));
   });
   const aside = distinct > top.length && `${top.length} of ${number(distinct)}`;
   return panel(`top-${kind}`, title, aside, top.length ? h("ol.ranking", {}, items) : h("p.faint", {}, "None recorded."));
 }
 
-function unsolved(route, { open, openEntries }) {
-  const items = openEntries.map((entry) =>
-    h("li", { "data-id": entry.id }, h("a.opens", { href: route.entry(entry.id), dir: "auto" }, nameOf(entry)), h("span.faint", {}, dateText(entry.time))));
+const inState = (route, state) => route.to("timeline", { state: [...new Set([...route.list("state"), state])] }, FILTERS);
+
+function openProblems(route, { open, openEntries }) {
   return panel(
     "problems",
-    "Problems without a solution",
-    open > items.length && h("a", { href: route.to("timeline", { open: "1" }, FILTERS) }, `See all ${number(open)}`),
-    open ? h("ul", {}, items) : h("p.faint", {}, "None: every entry has a solution, of its own or in a linked effect."),
+    "Open problems",
+    open > openEntries.length && h("a", { href: inState(route, "open") }, `See all ${number(open)}`),
+    open ? entryList(route, openEntries, { badgesOf: goneBadge }) : h("p.faint", {}, "None."),
   );
+}
+
+function states(route, { states: counts }) {
+  const present = Object.keys(STATES).filter((state) => counts[state]);
+  const share = (state) => h("span", { "data-state": state, "--count": counts[state] });
+  const link = (state) =>
+    h("a", { href: inState(route, state), title: STATES[state].meaning, "data-state": state }, STATES[state].word, " ", h("span.count", {}, number(counts[state])));
+  return panel("states", "States", null, h("div.shares", {}, present.map(share)), h("p.state-counts", {}, present.map(link)));
 }
 
 function tile(count, one, many, href) {
@@ -46,7 +59,8 @@ function tile(count, one, many, href) {
 }
 
 function draw(answer, { route }) {
-  if (!answer.matching) return nothingToShow(route, answer);
+  // The closest guesses are no set to count: each added filter would bring up others.
+  if (!answer.matching || answer.areClosest) return nothingToShow(route, answer);
   const { activity, undated } = answer;
   const span = activity && [...new Set([dateText(answer.first), dateText(answer.last)])].join(" to ");
   const about = [activity && `${span}, by ${activity.unit}`, undated && `${counted(undated, "entry", "entries")} without a date`];
@@ -58,16 +72,17 @@ function draw(answer, { route }) {
       "div.tiles",
       {},
       tile(answer.matching, "entry", "entries", route.to("timeline", {}, FILTERS)),
-      tile(answer.open, "unsolved", "unsolved", route.to("timeline", { open: "1" }, FILTERS)),
+      tile(answer.open, "open", "open", inState(route, "open")),
       tile(answer.file.distinct, "file", "files"),
       tile(answer.agent.distinct, "agent", "agents"),
     ),
+    states(route, answer),
     panel("activity", "Activity", about.filter(Boolean).join("; "), activity && activityChart(route, activity, FILTERS)),
     ranking(route, "tag", "Top tags", answer.tag),
     ranking(route, "file", "Top files", answer.file),
-    unsolved(route, answer),
+    openProblems(route, answer),
     ranking(route, "agent", "Agents", answer.agent),
   );
 }
 
-export const overview = { load, draw, shown: (answer) => answer.matching };
+export const overview = { load, draw, shown: (answer) => (answer.areClosest ? 0 : answer.matching) };

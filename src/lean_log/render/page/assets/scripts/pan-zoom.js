@@ -1,6 +1,6 @@
 // Moves and scales a sheet inside a frame: by dragging, the wheel, a pinch, the keys and the focus.
 
-const LEAST_SCALE = 0.1;
+const LEAST_SCALE = 0.03;
 const MOST_SCALE = 3;
 const KEPT_IN_SIGHT = 120;
 const DRAG_THRESHOLD = 5;
@@ -40,7 +40,13 @@ export function panZoom(frame, sheet, view, signal) {
     apply();
   }
 
-  function zoom(factor, aroundX = 0, aroundY = view.y < 0 ? frame.clientHeight / 2 : 0) {
+  /** The middle of the part of the sheet that is in sight. */
+  function centre() {
+    const middle = (start, size, room) => (Math.max(start, 0) + Math.min(start + size * view.scale, room)) / 2;
+    return [middle(view.x, sheet.offsetWidth, frame.clientWidth), middle(view.y, sheet.offsetHeight, frame.clientHeight)];
+  }
+
+  function zoom(factor, [aroundX, aroundY] = centre()) {
     const change = clamp(view.scale * factor, LEAST_SCALE, MOST_SCALE) / view.scale;
     view.scale *= change;
     drag((aroundX - view.x) * (1 - change), (aroundY - view.y) * (1 - change));
@@ -48,7 +54,7 @@ export function panZoom(frame, sheet, view, signal) {
 
   function zoomAt(factor, clientX, clientY) {
     const box = frame.getBoundingClientRect();
-    zoom(factor, clientX - box.left, clientY - box.top);
+    zoom(factor, [clientX - box.left, clientY - box.top]);
   }
 
   /** The whole sheet, or its natural size if it is already whole. */
@@ -113,5 +119,5 @@ export function panZoom(frame, sheet, view, signal) {
   resizes.observe(frame);
   signal.addEventListener("abort", () => resizes.disconnect());
   apply();
-  return { zoom, fit, reveal };
+  return { zoom, fit, reveal, drag };
 }

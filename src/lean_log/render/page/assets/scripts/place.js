@@ -1,20 +1,38 @@
 // The reader's place in a view: kept when its entries change, and when they come back to it.
 
 import { all } from "./dom.js";
+import { ask } from "./source.js";
 
 const entries = () => all("main [data-id]");
 const find = (id) => entries().find((element) => element.dataset.id === id);
 
-export function placeNow() {
-  const focused = document.activeElement.closest("main [data-id]")?.dataset.id;
-  // At the very top, new entries should push the old ones down.
-  const anchor = scrollY > 0 && entries().find((element) => element.getBoundingClientRect().bottom > 0);
-  return { scroll: scrollY, focused, anchor: anchor?.dataset?.id, top: anchor && anchor.getBoundingClientRect().top };
+/** Where the reader's view of the entries begins: below whatever sticks to the top of the window. */
+export function topEdge() {
+  const frame = document.querySelector(".frame");
+  return frame ? frame.getBoundingClientRect().top : parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
 }
 
-export function returnTo({ scroll, focused, anchor, top }) {
+/** `anchor` is the first entry in sight, and `row` its place among those drawn. */
+export function placeNow() {
+  const [drawn, edge] = [entries(), topEdge()];
+  const place = { scroll: scrollY, focused: document.activeElement.closest("main [data-id]")?.dataset.id };
+  const row = drawn.findIndex((element) => element.getBoundingClientRect().bottom > edge);
+  // At the very start, new entries should push the old ones down.
+  const isAtStart = scrollY === 0 && row === 0 && !document.querySelector("main .is-continued");
+  if (row < 0 || isAtStart) return place;
+  return { ...place, row, anchor: drawn[row].dataset.id, top: drawn[row].getBoundingClientRect().top };
+}
+
+/** How many entries of the whole list now come before the anchor. Null if there is none, or it has left. */
+export async function anchorPosition({ route, place, signal }, order) {
+  if (!place.anchor) return null;
+  return (await ask("position", { ...route.selection, order, id: place.anchor }, { signal })).position;
+}
+
+export function returnTo({ scroll, focused, anchor, top }, moveBy = (pixels) => scrollBy(0, pixels)) {
   const element = anchor && find(anchor);
-  scrollTo(0, element ? scrollY + element.getBoundingClientRect().top - top : scroll);
+  scrollTo(0, scroll);
+  if (element) moveBy(element.getBoundingClientRect().top - top);
   if (document.activeElement === document.body) find(focused)?.querySelector("a.opens").focus({ preventScroll: true });
 }
 

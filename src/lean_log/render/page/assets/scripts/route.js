@@ -2,7 +2,8 @@
 
 import { dayEdge } from "./format.js";
 
-export const FILTERS = ["q", "tag", "file", "agent", "since", "until", "open"];
+export const FILTERS = ["q", "tag", "file", "path", "agent", "state", "open", "pinned", "since", "until"];
+const LISTS = ["timeline", "graph", "overview"];
 
 export class Route {
   constructor(hash) {
@@ -20,8 +21,21 @@ export class Route {
     return this.params.getAll(name).filter(Boolean);
   }
 
+  get isList() {
+    return LISTS.includes(this.view);
+  }
+
   get isFiltered() {
     return FILTERS.some((name) => this.get(name).trim());
+  }
+
+  get isSearch() {
+    return Boolean(this.get("q").trim());
+  }
+
+  get order() {
+    if (["newest", "oldest"].includes(this.get("order"))) return this.get("order");
+    return this.isSearch ? "best" : "newest";
   }
 
   /** This address with changes. An empty value removes a name, and any change returns to the first page. */

@@ -1,5 +1,6 @@
 // Where answers come from: the server, or the entries inside an exported page.
 
+import { RESTART } from "./commands.js";
 import { embeddedAnswers } from "./embedded.js";
 import { Refusal } from "./refusal.js";
 import { currentRoute } from "./route.js";
@@ -16,7 +17,7 @@ export async function ask(name, values = {}, options = {}) {
   }
   if (answers) return answers(name, asked);
   const response = await fetch(`api/${name}?${asked}`, options).catch(() => {
-    throw new Refusal("the viewer's server does not answer", "start it again with: l-log web", true);
+    throw new Refusal("the viewer's server does not answer", RESTART, true);
   });
   const answer = await response.json().catch(() => {
     throw new Refusal(`the server's answer cannot be read (status ${response.status})`, "reload the page");

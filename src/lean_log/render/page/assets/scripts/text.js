@@ -1,26 +1,33 @@
 // An entry's text: prose, highlighted code, and marks on the words being searched for.
 
 import { h } from "./dom.js";
-import { WORD, bare, isUnspaced, stem } from "./words.js";
+import { WORD, bare, isUnspaced, wordsOf } from "./words.js";
 
-export const LABELS = { problem: "Problem", cause: "Cause", solution: "Solution", action: "Action" };
+const LABELS = { problem: "Problem", cause: "Cause", solution: "Solution", action: "Action" };
+// A solution that does not hold must not read as one.
+const SOLUTION_LABELS = { "dead-end": "Tried", replaced: "Was", dropped: "Idea", open: "Notes" };
 
 export function pieces(line, mark = (text) => text) {
   return line.map(([kind, text]) => (kind ? h("span", { class: `code-${kind}` }, mark(text)) : mark(text)));
 }
 
-/** A function that marks the query's words in a text: in any form when whole, and as typed inside a longer word. */
-export function marker(query) {
-  const words = bare(query).match(WORD) ?? [];
+/** A function that marks the query's words in a text: in any of their `forms`, and as typed inside a longer word. */
+export function marker(query, forms = []) {
+  const words = wordsOf(query);
   if (!words.length) return (text) => text;
-  const stems = new Set(words.map(stem));
+  const whole = new Set([...words, ...forms]);
   const parts = words.filter((word) => word.length > 2 || isUnspaced(word)).sort((a, b) => b.length - a.length);
   // Words hold only letters and digits, so none acts as a pattern.
   const typed = new RegExp(`(${parts.join("|") || "(?!)"})`, "iu");
   const marked = (text) => h("mark", {}, text);
   const everyOther = (split, change) => split.map((part, place) => (place % 2 ? change(part) : part));
-  const inWord = (word) => (stems.has(stem(bare(word))) ? marked(word) : everyOther(word.split(typed), marked));
+  const inWord = (word) => (whole.has(bare(word)) ? marked(word) : everyOther(word.split(typed), marked));
   return (text) => everyOther(text.split(WORD), inWord);
+}
+
+/** A path that breaks after a slash where it can, and so keeps its file's name in one piece. */
+export function pathText(path, attributes = {}) {
+  return h("bdi", attributes, path.split(/(?<=[/\\])/).map((part) => [part, h("wbr")]));
 }
 
 export function richText(parts, mark = (text) => text) {
@@ -36,11 +43,12 @@ export function richText(parts, mark = (text) => text) {
   });
 }
 
-export function story(text, mark) {
-  const fields = Object.entries(LABELS).filter(([column]) => text[column]);
+export function story(entry, text, mark) {
+  const labels = { ...LABELS, solution: entry.isCommit ? "Message" : (SOLUTION_LABELS[entry.state] ?? LABELS.solution) };
+  const fields = Object.entries(labels).filter(([column]) => text[column]);
   return h(
     "dl.story",
-    {},
+    { class: entry.state === "solved" && !entry.isCommit && !entry.isGone && "holds" },
     fields.map(([column, label]) => [
       h("dt", { class: column }, label),
       h("dd", { class: column, dir: "auto" }, richText(text[column], mark)),

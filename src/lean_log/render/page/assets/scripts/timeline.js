@@ -1,72 +1,96 @@
-// Entries by day, fetched a page at a time as the reader scrolls.
+// Entries by day, or by rank in a search, fetched a page at a time as the reader scrolls.
 
+import { nothingToShow } from "./blanks.js";
 import { card } from "./card.js";
-import { h } from "./dom.js";
+import { all, h } from "./dom.js";
 import { dateText, dayKey, weekdayText } from "./format.js";
+import { leads } from "./leads.js";
+import { anchorPosition } from "./place.js";
 import { ask } from "./source.js";
-import { nothingToShow } from "./states.js";
 import { marker } from "./text.js";
 
 const PAGE = 30;
 const LARGEST_PAGE = 1000;
+// Far down a long list, only so many entries above the reader are drawn, or up to twice as many.
+const KEPT_ABOVE = 100;
 
 function page(route, offset, limit, signal) {
   // While a large log is first indexed, the server can show its last rows and nothing else.
-  const preview = !offset && !route.isFiltered && route.get("order") !== "oldest";
-  return ask("entries", { ...route.selection, order: route.get("order"), offset, limit, preview }, { signal });
+  const preview = !offset && !route.isFiltered && route.order !== "oldest";
+  return ask("entries", { ...route.selection, order: route.order, offset, limit, preview }, { signal });
 }
 
-const hasMore = (answer) => answer.entries.length < answer.matching || answer.isCut;
+const endOf = (answer) => answer.start + answer.entries.length;
+const hasMore = (answer) => endOf(answer) < answer.matching || answer.isCut;
 
-/** As many entries as the reader had scrolled through. */
-async function load({ route, memory, signal }) {
-  const wanted = Math.max(memory.shown ?? 0, PAGE);
-  const entries = [];
-  for (;;) {
-    const next = await page(route, entries.length, Math.min(wanted - entries.length, LARGEST_PAGE), signal);
-    entries.push(...next.entries);
-    const answer = { ...next, entries };
-    if (entries.length >= wanted || !next.entries.length || !hasMore(answer)) return answer;
-  }
+/** The entries around the reader's place, and as many as they had scrolled through. */
+async function load(context) {
+  const { route, memory, signal } = context;
+  const position = (await anchorPosition(context, route.order)) ?? 0;
+  const start = Math.max(0, Math.floor(position / KEPT_ABOVE) - 1) * KEPT_ABOVE;
+  const wanted = Math.max(memory.shown ?? 0, Math.ceil((position - start + PAGE / 2) / PAGE) * PAGE);
+  const answer = { ...(await page(route, start, Math.min(wanted, LARGEST_PAGE), signal)), start };
+  const isOpening = !route.isFiltered && !start && answer.log.total > 0;
+  if (!isOpening) return answer;
+  const { pinned, open } = await ask("leads", {}, { signal });
+  return { ...answer, leads: { pinned, open } };
 }
 
 function daySection(route, time) {
   const day = dayKey(time);
-  const label = [h("strong", {}, dateText(time)), h("span", {}, weekdayText(time))];
+  const label = [h("strong", {}, dateText(time)), h("span.weekday", {}, weekdayText(day))];
   const href = route.with({ since: day, until: day });
   return h("section.day", { "data-day": day }, h("h2", {}, day ? h("a", { href, title: "Show only this day" }, label) : label), h("div.cards"));
 }
 
+/** "Today" and "Yesterday" move at midnight. */
+export function renameDays() {
+  for (const section of all(".day")) section.querySelector(".weekday").textContent = weekdayText(section.dataset.day);
+}
+
+/** The cards of this time's day. A bare date sorts as midnight UTC, so its day may lie above the last one. */
+function cardsOfDay(days, route, time) {
+  const day = dayKey(time);
+  const comesLater = (other) => (route.order === "oldest" ? other > day : other < day);
+  let above = days.lastChild;
+  while (above && comesLater(above.dataset.day)) above = above.previousSibling;
+  if (above?.dataset.day === day) return above.lastChild;
+  return days.insertBefore(daySection(route, time), above ? above.nextSibling : days.firstChild).lastChild;
+}
+
+/** A button that is also pressed by scrolling near it. Returns it, and a function that makes it look again. */
+function nearButton(label, action, signal) {
+  const button = h("button.button.more", { type: "button", onclick: action }, label);
+  const observer = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && action(), { rootMargin: "600px" });
+  signal.addEventListener("abort", () => observer.disconnect());
+  function watch() {
+    observer.disconnect();
+    observer.observe(button);
+  }
+  watch();
+  return [button, watch];
+}
+
 function draw(answer, { route, memory, signal, refresh, recount }) {
   if (!answer.entries.length) return nothingToShow(route, answer);
-  const mark = marker(route.get("q"));
-  const days = h("div.days");
-  const more = h("button.button.more", { type: "button", onclick: showMore }, "Show more");
-  const nearEnd = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && showMore(), { rootMargin: "600px" });
-
-  /** A bare date sorts as midnight UTC, so its day may lie above the last one. Ranked entries keep their order. */
-  function sectionFor(time) {
-    const day = dayKey(time);
-    const isRanked = route.get("q").trim() && !["newest", "oldest"].includes(route.get("order"));
-    const comesLater = (other) => !isRanked && (route.get("order") === "oldest" ? other > day : other < day);
-    let above = days.lastChild;
-    while (above && comesLater(above.dataset.day)) above = above.previousSibling;
-    return above?.dataset.day === day ? above : days.insertBefore(daySection(route, time), above ? above.nextSibling : days.firstChild);
-  }
+  const mark = marker(route.get("q"), answer.forms);
+  const isRanked = route.order === "best";
+  const list = h(isRanked ? "div.cards.ranked" : "div.days");
+  const [more, watchMore] = nearButton("Show more", showMore, signal);
+  // A refresh draws the entries around the reader's place, and so those above it.
+  const above = answer.start > 0 && nearButton("Show the entries above", refresh, signal)[0];
 
   function append(entries) {
-    for (const entry of entries) sectionFor(entry.time).lastChild.append(card(route, entry, mark));
+    for (const entry of entries) (isRanked ? list : cardsOfDay(list, route, entry.time)).append(card(route, entry, mark));
     memory.shown = answer.entries.length;
     more.hidden = !hasMore(answer);
-    // Observing afresh reports the button again if it is still in sight.
-    nearEnd.disconnect();
-    nearEnd.observe(more);
+    watchMore();
   }
 
   async function showMore() {
     if (more.disabled) return;
     more.disabled = true;
-    const next = await page(route, answer.entries.length, PAGE, signal).catch(() => null);
+    const next = await page(route, endOf(answer), PAGE, signal).catch(() => null);
     more.disabled = false;
     if (signal.aborted || !next) return;
     if (next.version !== answer.version) {
@@ -80,9 +104,16 @@ function draw(answer, { route, memory, signal, refresh, recount }) {
     recount();
   }
 
-  signal.addEventListener("abort", () => nearEnd.disconnect());
   append(answer.entries);
-  return h("div.timeline", {}, h("h1.unseen", {}, "Timeline"), days, more);
+  return h(
+    "div.timeline",
+    { class: above && "is-continued" },
+    h("h1.unseen", {}, "Timeline"),
+    answer.leads && leads(route, answer.leads),
+    above,
+    list,
+    more,
+  );
 }
 
 export const timeline = { load, draw, shown: (answer) => answer.entries.length };

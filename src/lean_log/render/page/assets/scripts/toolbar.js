@@ -1,96 +1,89 @@
-// The bar above a view: its filters, its options, and how much of the log it shows.
+// The bar above a list: its controls, the filters in force, and how much of the log it shows.
 
 import { toggled } from "./chips.js";
+import { depth, inferred, order, since, state, stateIn, stateWords, until } from "./controls.js";
 import { fill, h } from "./dom.js";
-import { counted, isDay, number } from "./format.js";
+import { counted, dateText, isDay, number } from "./format.js";
 import { icon } from "./icons.js";
-import { FILTERS, currentRoute, go } from "./route.js";
+import { FILTERS } from "./route.js";
 import { nameOf } from "./text.js";
 
-const change = (changes) => go(currentRoute().with(changes));
-
-function dateField(name, label) {
-  // While a year is being typed, the field reports 0002, 0020 and 0202.
-  const onchange = ({ target }) => !/^0/.test(target.value) && change({ [name]: target.value });
-  return h("input", { type: "date", name, max: "9999-12-31", "aria-label": label, onchange });
-}
-
-function choice(name, label, options) {
-  const onchange = ({ target }) => change({ [name]: target.value });
-  return h("select", { name, "aria-label": label, onchange }, options.map(([value, text]) => h("option", { value }, text)));
-}
-
-function toggle(label, changesFor) {
-  return h("button.button.toggle", { type: "button", onclick: () => change(changesFor(currentRoute())) }, label);
-}
-
-// The controls stay in place from one address to the next, so that none loses the focus.
-const since = dateField("since", "From");
-const until = dateField("until", "To");
-const dates = h("span.dates", {}, since, h("span.faint", {}, "to"), until);
-const unsolved = toggle("Unsolved", (route) => ({ open: route.get("open") ? "" : "1" }));
-const inferred = toggle("Inferred links", (route) => ({ inferred: route.get("inferred") === "0" ? "" : "0" }));
-const order = choice("order", "Order", [["", "Best match"], ["newest", "Newest first"], ["oldest", "Oldest first"]]);
-const depth = choice("depth", "Reach", [["", "Whole chain"], ["1", "1 step"], ["2", "2 steps"], ["3", "3 steps"], ["5", "5 steps"]]);
+const dates = h("span.dates", {}, since.element, h("span.faint", {}, "to"), until.element);
 const count = h("p.showing", { role: "status" });
 const chosen = h("div.chosen");
+const controls = h("div.controls", {}, dates, [state, inferred, depth, order].map(({ element }) => element));
 
 // On a phone the controls would fill a quarter of the screen, so they fold away.
 const fold = h("button.button.fold", { type: "button", "aria-expanded": "false", onclick: () => (fold.ariaExpanded = fold.ariaExpanded !== "true") }, icon("filters"), "Filters");
 
-export const toolbar = h("div.toolbar", { hidden: true }, count, fold, h("div.controls", {}, dates, unsolved, inferred, depth, order), chosen);
+export const toolbar = h("div.toolbar", { hidden: true }, count, fold, controls, chosen);
 
-function removable(kind, value, href) {
-  return h("a.chip.removable", { href, title: "Remove this filter" }, h("span.faint", {}, kind), " ", h("bdi", {}, value), icon("close"));
+const isFocused = (route) => route.view === "graph" && Boolean(route.get("focus"));
+
+function removable(kind, value, href, attributes = {}) {
+  return h("a.chip.removable", { href, title: `Remove this filter: ${value}`, ...attributes }, h("span.faint", {}, kind), " ", h("bdi", {}, value), icon("close"));
 }
 
-function chosenFilters(route, answer) {
-  if (route.view === "graph" && route.get("focus")) {
-    const node = answer?.nodes.find(({ id }) => id === answer.focus);
-    return [removable("focus", node ? nameOf(node) : route.get("focus"), route.with({ focus: "", depth: "" }))];
-  }
-  const spelled = ["since", "until"].filter((name) => route.get(name) && !isDay(route.get(name)));
+function dateChip(route, name, word) {
+  const value = route.get(name);
+  return value && removable(word, isDay(value) ? dateText(value) : value, route.with({ [name]: "" }));
+}
+
+function filterChips(route) {
+  const labels = ["tag", "file", "path", "agent"].flatMap((kind) => route.list(kind).map((value) => removable(kind, value, toggled(route, kind, value))));
   return [
-    ["tag", "file", "agent"].map((kind) => route.list(kind).map((value) => removable(kind, value, toggled(route, kind, value)))),
-    spelled.map((name) => removable(name, route.get(name), route.with({ [name]: "" }))),
-    // A search alone has the box's own button, and a new line here would shift the results at the first key.
-    FILTERS.some((name) => name !== "q" && route.get(name)) && h("a.clear", { href: route.to(route.view, {}, ["order", "inferred"]) }, "Clear all"),
+    labels,
+    route.get("pinned") && removable("only", "Pinned", route.with({ pinned: "" })),
+    route.list("state").map((value) => removable("state", stateWords(value), toggled(route, "state", value))),
+    route.get("open") && removable("state", "Open", route.with({ open: "" })),
+    dateChip(route, "since", "from"),
+    dateChip(route, "until", "to"),
   ];
+}
+
+/** What the other controls are set to, for when they are folded away. */
+function optionChips(route) {
+  const chip = (name, kind, value) => removable(kind, value, route.with({ [name]: "" }), { class: "when-folded" });
+  const usualOrder = route.isSearch ? "best" : "newest";
+  return [
+    route.view === "timeline" && route.order !== usualOrder && chip("order", "order", route.order),
+    route.view === "graph" && route.get("inferred") === "0" && chip("inferred", "without", "inferred links"),
+    isFocused(route) && route.get("depth") && chip("depth", "steps", route.get("depth")),
+  ];
+}
+
+function chosenChips(route, answer) {
+  if (isFocused(route)) {
+    const node = answer?.nodes.find(({ id }) => id === answer.focus);
+    return [removable("focus", node ? nameOf(node) : route.get("focus"), route.with({ focus: "", depth: "" })), optionChips(route)];
+  }
+  // A search alone has the box's own button, and a new line here would shift the results at the first key.
+  const hasFilter = FILTERS.some((name) => name !== "q" && route.get(name));
+  return [filterChips(route), optionChips(route), hasFilter && h("a.clear", { href: route.to(route.view, {}, ["order", "inferred"]) }, "Clear all")];
 }
 
 function showing(route, { log, matching, isCut, areClosest }, shown) {
   if (log.total === null) return ["Showing the file's last ", h("strong", {}, number(shown)), " entries"];
   const isPart = isCut || (shown < matching && matching < log.total);
-  const more = route.get("focus") ? " (the nearest)" : ` (${isCut ? "over " : ""}${number(matching)} match)`;
   return [
     "Showing ",
     h("strong", {}, number(shown)),
     ` of ${counted(log.total, "entry", "entries")}`,
-    isPart && more,
-    areClosest && h("span.closest", {}, ". None holds every word; these are the closest"),
+    isPart && ` (${isCut ? "over " : ""}${number(matching)} ${isFocused(route) ? "linked" : "match"})`,
+    areClosest && shown > 0 && h("span.closest", {}, ". None holds every word; these are the closest"),
   ];
 }
 
 /** `answer` is null after an error; the filters stay, as one of them may be its cause. */
 export function updateToolbar(route, answer, shown) {
-  const isFocused = route.view === "graph" && Boolean(route.get("focus"));
-  const isSearch = Boolean(route.get("q").trim());
-  toolbar.hidden = answer ? shown === undefined || answer.log.total === 0 : !route.isFiltered;
+  toolbar.hidden = !route.isList || (answer ? answer.log.total === 0 : !route.isFiltered);
   if (toolbar.hidden) return;
-  for (const field of [since, until]) {
-    const day = isDay(route.get(field.name)) ? route.get(field.name) : "";
-    if (field.value !== day && field !== document.activeElement) field.value = day;
-    field.classList.toggle("is-set", Boolean(day));
-  }
-  dates.hidden = unsolved.hidden = isFocused;
-  unsolved.ariaPressed = Boolean(route.get("open"));
-  inferred.hidden = route.view !== "graph";
-  inferred.ariaPressed = route.get("inferred") !== "0";
-  depth.hidden = !isFocused;
-  depth.value = route.get("depth");
-  order.hidden = route.view !== "timeline";
-  order.options[0].hidden = order.options[0].disabled = !isSearch;
-  order.value = ["newest", "oldest"].includes(route.get("order")) ? route.get("order") : isSearch ? "" : "newest";
+  for (const control of [since, until, state, inferred, depth, order]) control.show(route);
+  state.element.classList.toggle("is-set", Boolean(stateIn(route)));
+  dates.hidden = state.element.hidden = isFocused(route);
+  inferred.element.hidden = route.view !== "graph";
+  depth.element.hidden = !isFocused(route);
+  order.element.hidden = route.view !== "timeline";
   fill(count, answer && showing(route, answer, shown));
-  fill(chosen, chosenFilters(route, answer));
+  fill(chosen, chosenChips(route, answer));
 }

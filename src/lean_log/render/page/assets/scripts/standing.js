@@ -1,0 +1,53 @@
+// What became of an entry, in words as well as colour.
+
+import { h } from "./dom.js";
+import { icon } from "./icons.js";
+
+export const STATES = {
+  open: { word: "Open", meaning: "Nothing solves it yet" },
+  solved: { word: "Solved", meaning: "It has a solution, or a later entry solves it" },
+  "dead-end": { word: "Dead end", meaning: "This was tried and did not work" },
+  replaced: { word: "Replaced", meaning: "A later entry stands in its place" },
+  dropped: { word: "Dropped", meaning: "No longer wanted" },
+};
+
+const badge = (kind, word, title) => h("span.badge", { class: kind, title }, word);
+
+export function stateBadge({ state }) {
+  return state && badge(`is-${state}`, STATES[state].word, STATES[state].meaning);
+}
+
+export const goneBadge = (entry) => entry.isGone && badge("is-gone", "Gone", "The lines that it added are not in this checkout");
+
+/** An entry has no state while a large log is first indexed. */
+export function badges(entry) {
+  return h(
+    "span.badges",
+    {},
+    entry.isCommit ? badge("is-commit", "Commit", "From git, not from the log") : stateBadge(entry),
+    entry.revertedBy && badge("is-gone", "Reverted", `By ${entry.revertedBy}`),
+    entry.isPinned && badge("is-pinned", "Pinned", "A standing rule"),
+    goneBadge(entry),
+  );
+}
+
+/** An export knows only the id of an entry that it does not hold. */
+function mention(route, { id, name }) {
+  return name === null ? "an entry outside this page" : h("a", { href: route.entry(id) }, h("bdi", {}, name || id));
+}
+
+const outcome = (kind, iconName, ...words) => h(`p.outcome.${kind}`, {}, icon(iconName), h("span", {}, words));
+
+/** Why the entry no longer holds, and where to go instead. It stands above the entry's text. */
+export function warnings(route, { successors, isGone, removedBy, revertedBy }) {
+  const others = successors.map((successor, place) => [place > 0 && " and ", mention(route, successor)]);
+  return [
+    others.length > 0 && outcome("replaced-by", "forward", "Replaced by ", others),
+    revertedBy && outcome("gone", "alert", "Reverted by ", mention(route, { id: revertedBy })),
+    isGone && outcome("gone", "alert", "Its lines are gone from this checkout", removedBy && [", removed by ", mention(route, removedBy)]),
+  ];
+}
+
+export function solvedBy(route, { solvedBy: solver }) {
+  return solver && outcome("solved-by", "check", "Solved by ", mention(route, solver));
+}
