@@ -4,15 +4,24 @@ import csv
 import re
 import shutil
 import subprocess
-from contextlib import contextmanager
+import threading
+from contextlib import closing, contextmanager
 
+import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import COMMAND, ROOT
 
+from lean_log import open_log
 from lean_log.model.schema import COLUMNS
+from lean_log.web.server import listen, server_for
+from lean_log.web.sources import LogOnDisk
 
 EXAMPLE = ROOT / "logs/example.csv"
-CHROMIUM = shutil.which("chromium")
+PROGRAMS = {
+    "chromium": shutil.which("chromium"),
+    "firefox": shutil.which("firefox-esr") or shutil.which("firefox"),
+}
+PHONE = {"width": 320, "height": 640}
 # Only a failing test waits this long.
 PATIENCE_MS = 60_000
 
@@ -29,9 +38,32 @@ def serving(*arguments, command=(*COMMAND, "web"), port=0):
 
 
 @contextmanager
-def chromium():
+def serving_here(log):
+    """The same server on a thread of this process, which saves starting Python for each test."""
+    with closing(LogOnDisk(open_log(log).path)) as source, listen(0) as listener:
+        source.prepare()
+        server = server_for(source)
+        address = "http://{}:{}/".format(*listener.getsockname())
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
+        try:
+            yield address
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def launch(playwright, engine):
     expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
+    if engine == "firefox":
+        # This channel drives a stock Firefox, where Playwright would otherwise want its own build.
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=PROGRAMS[engine])
+    return playwright.chromium.launch(executable_path=PROGRAMS[engine])
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright, launch(playwright, "chromium") as browser:
         yield browser
 
 
@@ -40,6 +72,13 @@ def new_page(browser, width=1280, height=860, **options):
     page = browser.new_page(viewport={"width": width, "height": height}, **settings)
     page.set_default_timeout(PATIENCE_MS)
     return page
+
+
+def with_page(*, firefox=False, **options):
+    """A test's page gets `new_page`'s options. With `firefox`, the test runs there too."""
+    engines = ["chromium", "firefox"] if firefox else ["chromium"]
+    pages = [pytest.param({"engine": engine, **options}, id=engine) for engine in engines]
+    return pytest.mark.parametrize("page", pages, indirect=True)
 
 
 def visit(page, address, route):

@@ -5,6 +5,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 from support import shared
+
 from web.driving import EXAMPLE, expect_names, numbered, serving, visit, write_rows
 
 DROP = """([name, text]) => {

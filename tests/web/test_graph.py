@@ -3,9 +3,9 @@ import random
 import pytest
 from playwright.sync_api import expect
 from support import shared
-from web.driving import EXAMPLE, expect_names, numbered, visit, write_rows
 
 from lean_log import open_log
+from web.driving import EXAMPLE, expect_names, numbered, visit, write_rows
 
 # Each arrow from its geometry alone: the dots its line touches, the dot it points at, and if it is dashed.
 ARROWS = """() => {

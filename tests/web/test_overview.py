@@ -1,5 +1,6 @@
 import pytest
 from playwright.sync_api import expect
+
 from web.driving import EXAMPLE, expect_names, write_rows
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 from playwright.sync_api import expect
-from web.driving import EXAMPLE, write_rows
 
 from lean_log.model.schema import COLUMNS
+from web.driving import EXAMPLE, write_rows
 
 MARKUP = "<img src=x onerror=alert(1)><!--<script></script><blink>&amp;$data"
 VIEWS = ["timeline", "graph", "graph?focus=0", "overview", "entry?id=0"]

@@ -13,6 +13,7 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 from support import COMMAND, require
+
 from web.driving import EXAMPLE, write_rows
 
 

@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 from support import shared
+
 from web.driving import EXAMPLE, expect_names, numbered, visit, write_rows
 
 

@@ -1,4 +1,4 @@
-"""The other forms of a word, such as `retried` and `retries` for `retry`, as the index's stemmer sees them."""
+"""The other forms of a word, such as `retried` and `retries` for `retry`, by the index's stemmer."""
 
 import sqlite3
 from collections import defaultdict

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from lean_log.model.entry import Entry
 from lean_log.model.filters import Filter
 from lean_log.model.graph import Edge
+from lean_log.model.origins import Lines
 from lean_log.model.state import State
 from lean_log.model.stats import Ranking
 from lean_log.model.times import Moment
@@ -51,6 +52,8 @@ class Card(NamedTuple):
     successors: Sequence[Entry] = ()
     causes: int | None = None
     effects: int | None = None
+    is_gone: bool = False
+    remover: Entry | None = None
 
 
 class CardPage(NamedTuple):
@@ -85,6 +88,22 @@ class EntryPage(NamedTuple):
     neighbours: Neighbours
     newer: str | None
     older: str | None
+
+
+class FilePage(NamedTuple):
+    """`path` counts from the project's root."""
+
+    path: str
+    behind: Shortlist
+
+
+class FileText(NamedTuple):
+    """`writers` has a card for each writer that `runs` name."""
+
+    path: str
+    lines: list[str]
+    runs: list[Lines]
+    writers: list[Card]
 
 
 class GraphPage(NamedTuple):
@@ -133,5 +152,6 @@ class Archive(NamedTuple):
     edges: list[Edge]
     missing: list[str]
     pinned: list[int]
+    behind_files: dict[str, list[int]]
     labels: dict[str, list[Label]]
     stems: list[Stem]

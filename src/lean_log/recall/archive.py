@@ -1,22 +1,25 @@
 """All that an exported page needs, worked out beforehand so that the page only filters, sorts and draws."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from lean_log.index.diffs import DiffIndex, with_diffs
 from lean_log.index.entries import NO_LIMIT, Index
 from lean_log.index.forms import word_forms
 from lean_log.index.words import query_words
 from lean_log.model.browsing import Archive, Label, Stem
 from lean_log.model.entry import Entry
 from lean_log.model.errors import InputError
-from lean_log.model.filters import Filter, fold
+from lean_log.model.filters import Filter, clean_path, fold
 from lean_log.model.marks import is_mark
+from lean_log.model.patch import split_patch
 from lean_log.model.schema import with_breaks
 from lean_log.model.stats import GROUPS, values_in
 from lean_log.recall.cards import Cards, edges_at, missing_ends
 from lean_log.recall.search import _WEIGHTS as WEIGHTS
 from lean_log.recall.selection import pinned_rules
+from lean_log.recall.touched import entries_touching
 from lean_log.store.diffs import DiffFolder
 
 # A browser cannot parse much over 500 MB of JSON, and text grows on its way into the page.
@@ -34,15 +37,17 @@ def archive(cards: Cards, diffs: DiffFolder, where: Filter, named_log: Path | No
     rows = {number: row for row, number in enumerate(numbers)}
     ids = {entry.id for entry in entries}
     edges = [edge for edge in edges_at(index, numbers) if not edge.is_inferred or ids.issuperset(edge[:2])]
+    patches = {card.entry.id: diffs.read(card.entry.id) or b"" for card in chosen if card.has_diff}
     return Archive(
         name=index.log.path.name,
         log=named_log,
         is_missing=not index.log.path.exists(),
         cards=chosen,
-        diffs={card.entry.id: diffs.read(card.entry.id) or b"" for card in chosen if card.has_diff},
+        diffs=patches,
         edges=edges,
         missing=missing_ends(index, edges),
         pinned=[rows[number] for number in pinned_rules(index) if number in rows],
+        behind_files=_behind_files(cards, _paths(entries, patches.values()), rows),
         labels=_all_labels(entries, rows),
         stems=_stems(index, entries, rows),
     )
@@ -59,6 +64,21 @@ def _refuse_too_much(index: Index, diffs: DiffFolder, numbers: list[int]) -> Non
             "these entries and their diffs are over the limit of 100 MB for one page",
             "export fewer with --since, --tag or --file, or use: l-log web",
         )
+
+
+def _paths(entries: Sequence[Entry], patches: Iterable[bytes]) -> set[str]:
+    listed = {clean_path(path) for entry in entries for path in entry.files}
+    return listed | {file.path for patch in patches for file in split_patch(patch)}
+
+
+def _behind_files(cards: Cards, paths: set[str], rows: dict[int, int]) -> dict[str, list[int]]:
+    """As `why` finds them, but for renames that only git knows of: that would start git for each file."""
+
+    def find(diffs: DiffIndex) -> dict[str, list[int]]:
+        return {path: entries_touching(cards.index, diffs, path) for path in sorted(paths)}
+
+    found = with_diffs(cards.source, find) if paths else {}
+    return {path: [rows[number] for number in numbers if number in rows] for path, numbers in found.items()}
 
 
 def _all_labels(entries: Sequence[Entry], rows: dict[int, int]) -> dict[str, list[Label]]:

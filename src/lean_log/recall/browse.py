@@ -15,27 +15,38 @@ from lean_log.model.browsing import (
     Card,
     CardPage,
     EntryPage,
+    FilePage,
+    FileText,
     GraphPage,
     Leads,
     Matches,
+    Neighbours,
     Order,
     Overview,
     Selection,
+    Shortlist,
 )
-from lean_log.model.entry import time_key
+from lean_log.model.commit import Commit
+from lean_log.model.entry import Entry, time_key
+from lean_log.model.errors import EntryNotFoundError, InputError
 from lean_log.model.filters import Filter
 from lean_log.model.references import id_start
 from lean_log.model.times import Moment
 from lean_log.recall import overview
 from lean_log.recall.archive import archive
 from lean_log.recall.cards import Cards, edges_at, ends_of
+from lean_log.recall.commits import commit_named, commit_patch
 from lean_log.recall.graph import related
 from lean_log.recall.selection import page, pinned_rules
+from lean_log.recall.shown_files import shown_lines
+from lean_log.recall.targets import Target, target_named
+from lean_log.recall.why import blame, explain
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.places import LOG_VARIABLE, find_log
 
 Answer = TypeVar("Answer")
 _MOST_NEIGHBOURS = 500
+_MOST_BEHIND_A_FILE = 200
 _QUICK_TO_INDEX_BYTES = 2**20
 
 
@@ -114,7 +125,10 @@ class Browser:
 
     def entry(self, reference: str) -> EntryPage:
         def answer(index: Index, cards: Cards) -> EntryPage:
-            number = _named(index, reference)
+            named = self._entry_or_commit(index, reference)
+            if isinstance(named, Commit):
+                return EntryPage(cards.of_entries([named])[0], Neighbours([], [], []), None, None)
+            number = _named(index, named.id)
             edges = edges_at(index, [number])
             known = index.numbers_of(ends_of(edges))
             nearest = [known[end] for end in ends_of(edges) if end in known][:_MOST_NEIGHBOURS]
@@ -124,8 +138,38 @@ class Browser:
         return self._ask(answer)
 
     def diff(self, reference: str) -> bytes:
-        entry = self._ask(lambda index, _: index.entry(_named(index, reference)))
+        entry = self._ask(lambda index, _: self._entry_or_commit(index, reference))
+        if isinstance(entry, Commit) and self._source.repository:
+            return commit_patch(self._source.repository, entry) or b""
         return (self._diffs and self._diffs.read(entry.id)) or b""
+
+    def _entry_or_commit(self, index: Index, reference: str) -> Entry:
+        try:
+            return index.entry(_named(index, reference))
+        except EntryNotFoundError:
+            if commit := commit_named(self._source.repository, reference):
+                return commit
+            raise
+
+    def file(self, path: str) -> FilePage:
+        """What `l-log why PATH` lists."""
+        target = self._target(path)
+        _, origins, total = explain(self._source, str(target.file), _MOST_BEHIND_A_FILE, commits=True)
+        entries = [origin.entry for origin in origins]
+        return FilePage(target.name, Shortlist(total, self._ask(lambda _, cards: cards.of_entries(entries))))
+
+    def lines(self, path: str) -> FileText:
+        target = self._target(path)
+        lines = shown_lines(self._source, target)
+        runs = blame(self._source, target.file, 1, None, commits=True)
+        writers = list(dict.fromkeys(run.writer for run in runs if run.writer))
+        return FileText(target.name, lines, runs, self._ask(lambda _, cards: cards.of_entries(writers)))
+
+    def _target(self, path: str) -> Target:
+        """The page's paths count from the project's root, in whichever folder the viewer was started."""
+        if self._diffs is None:
+            raise InputError("a dropped log comes without its project", "open it with: l-log web FILE")
+        return target_named(self._source, (self._source.repository or self._source.cwd) / path)
 
     def graph(self, selection: Selection, offset: int, limit: int, *, inferred: bool) -> GraphPage:
         def answer(index: Index, cards: Cards) -> GraphPage:

@@ -5,8 +5,11 @@ from collections.abc import Collection, Iterable, Sequence
 from lean_log.index.entries import Index
 from lean_log.index.source import Source
 from lean_log.model.browsing import Card, Neighbours, Shortlist
+from lean_log.model.commit import Commit
 from lean_log.model.entry import Entry
 from lean_log.model.graph import Edge
+from lean_log.model.origins import Gone
+from lean_log.recall.gone import find_gone
 from lean_log.recall.standing import current, solver
 from lean_log.store.diffs import DiffFolder
 
@@ -14,11 +17,17 @@ from lean_log.store.diffs import DiffFolder
 class Cards:
     def __init__(self, source: Source, index: Index, diffs: DiffFolder | None) -> None:
         self.index = index
-        self._source = source
+        self.source = source
         self._diffs = diffs
 
     def of(self, numbers: Iterable[int]) -> list[Card]:
-        return [self._card(entry) for entry in self.index.entries(numbers)]
+        return self.of_entries(list(self.index.entries(numbers)))
+
+    def of_entries(self, entries: Sequence[Entry]) -> list[Card]:
+        """Commits may be among them."""
+        logged = [entry for entry in entries if not isinstance(entry, Commit)]
+        gone = find_gone(self.source, self.index, logged)
+        return [self._card(entry, gone.get(entry.id)) for entry in entries]
 
     def shortlist(self, numbers: Sequence[int], length: int) -> Shortlist:
         return Shortlist(len(numbers), self.of(numbers[:length]))
@@ -26,7 +35,9 @@ class Cards:
     def linked_by(self, edges: list[Edge], numbers: Iterable[int]) -> Neighbours:
         return Neighbours(self.of(numbers), edges, missing_ends(self.index, edges))
 
-    def _card(self, entry: Entry) -> Card:
+    def _card(self, entry: Entry, gone: Gone | None) -> Card:
+        if isinstance(entry, Commit):
+            return Card(entry, entry.id, has_diff=True, causes=0, effects=0)
         degree = self.index.links.degree(entry.id)
         return Card(
             entry,
@@ -36,6 +47,8 @@ class Cards:
             successors=current(self.index, entry) if entry.state == "replaced" else (),
             causes=degree["cause"],
             effects=degree["effect"],
+            is_gone=gone is not None,
+            remover=self.index.with_id(gone.removed_by) if gone and gone.removed_by else None,
         )
 
 

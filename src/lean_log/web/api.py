@@ -11,7 +11,15 @@ from lean_log.model.browsing import Order, Selection
 from lean_log.model.errors import InputError
 from lean_log.model.filters import Filter, fold
 from lean_log.model.times import moment
-from lean_log.render.page.answers import cards_json, entry_json, graph_json, leads_json, overview_json
+from lean_log.render.page.answers import (
+    cards_json,
+    entry_json,
+    file_json,
+    graph_json,
+    leads_json,
+    lines_json,
+    overview_json,
+)
 from lean_log.render.page.diffs import diff_json
 from lean_log.render.page.shapes import Json
 
@@ -79,6 +87,14 @@ def diff(browser: Browser, asked: QueryParams) -> Json:
     return diff_json(browser.diff(asked.get("id", "")))
 
 
+def file(browser: Browser, asked: QueryParams) -> Json:
+    return file_json(browser.file(asked.get("path", "")))
+
+
+def lines(browser: Browser, asked: QueryParams) -> Json:
+    return lines_json(browser.lines(asked.get("path", "")))
+
+
 def graph(browser: Browser, asked: QueryParams) -> Json:
     inferred, limit = asked.get("inferred") != "0", _number(asked, "limit", 200, _MOST_A_PAGE)
     if reference := asked.get("focus"):
@@ -98,5 +114,6 @@ def activity(browser: Browser, asked: QueryParams) -> Json:
 
 
 ANSWERS: dict[str, Callable[[Browser, QueryParams], Json]] = {
-    answer.__name__: answer for answer in (entries, position, leads, entry, diff, graph, overview, activity)
+    answer.__name__: answer
+    for answer in (entries, position, leads, entry, diff, file, lines, graph, overview, activity)
 }

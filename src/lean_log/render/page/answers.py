@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from lean_log.model.browsing import (
     CardPage,
     EntryPage,
+    FilePage,
+    FileText,
     GraphPage,
     Leads,
     Matches,
@@ -13,7 +15,11 @@ from lean_log.model.browsing import (
     Shortlist,
 )
 from lean_log.model.graph import Edge
+from lean_log.render.page.diffs import HIGHLIGHTED_BYTES
+from lean_log.render.page.highlight import highlighted, lexer_for
 from lean_log.render.page.shapes import Json, card_json, headline, whole
+from lean_log.render.page.shell import path_argument
+from lean_log.render.text import visible
 
 
 def _matches(matches: Matches) -> Json:
@@ -54,6 +60,22 @@ def entry_json(page: EntryPage) -> Json:
         "entry": whole(page.card),
         "newer": page.newer,
         "older": page.older,
+    }
+
+
+def file_json(page: FilePage) -> Json:
+    return _shortlist(page.behind) | {"path": page.path, "argument": path_argument(page.path)}
+
+
+def lines_json(text: FileText) -> Json:
+    """A run is its first line, its last, and its writer's place in `writers`."""
+    places = {card.entry: place for place, card in enumerate(text.writers)}
+    is_short = sum(map(len, text.lines)) <= HIGHLIGHTED_BYTES
+    lexer = lexer_for(text.path.rpartition("/")[2]) if is_short else None
+    return {
+        "lines": highlighted(list(map(visible, text.lines)), lexer),
+        "runs": [(first, last, writer and places[writer]) for first, last, writer in text.runs],
+        "writers": list(map(headline, text.writers)),
     }
 
 

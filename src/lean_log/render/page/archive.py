@@ -7,6 +7,7 @@ from lean_log.model.browsing import LEADS, TOP, Archive, Card, Stem
 from lean_log.render.page.answers import links_json
 from lean_log.render.page.diffs import HIGHLIGHTED_BYTES, diff_json
 from lean_log.render.page.shapes import Json, whole
+from lean_log.render.page.shell import path_argument
 
 _HIGHLIGHTED_BYTES_A_PAGE = 25 * HIGHLIGHTED_BYTES
 
@@ -17,6 +18,7 @@ def archive_json(archive: Archive) -> Json:
         "isMissing": archive.is_missing,
         "entries": _entries(archive),
         "pinned": archive.pinned,
+        "files": [(path, path_argument(path), rows) for path, rows in archive.behind_files.items()],
         "labels": {group: [label._asdict() for label in labels] for group, labels in archive.labels.items()},
         "stems": list(map(_stem, archive.stems)),
         "most": {"top": TOP, "leads": LEADS},
@@ -38,7 +40,7 @@ def _entries(archive: Archive) -> list[Json]:
 
 def _naming_only(exported: Container[str], card: Card) -> Json:
     shown = whole(card)
-    for other in (shown["solvedBy"], *shown["successors"]):
+    for other in (shown["solvedBy"], shown["removedBy"], *shown["successors"]):
         if other and other["id"] not in exported:
             other["name"] = None
     return shown
@@ -46,6 +48,6 @@ def _naming_only(exported: Container[str], card: Card) -> Json:
 
 def _stem(stem: Stem) -> tuple[str, str, list[int], list[float]]:
     """Compactly, as there are thousands: the start that its forms share, their endings, rows and scores."""
-    start = commonprefix(stem.forms)
+    start = commonprefix(stem.forms)  # noqa: RUF071 (words, not paths)
     endings = " ".join(form.removeprefix(start) for form in stem.forms)
     return start, endings, list(stem.scores), [float(f"{score:.4g}") for score in stem.scores.values()]

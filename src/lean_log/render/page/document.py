@@ -3,16 +3,15 @@
 import base64
 import hashlib
 import json
-import os
 import re
-import shlex
-import subprocess
 from importlib.resources import files
 from string import Template
 from typing import NamedTuple
 
+from lean_log.render.page.shell import path_argument
+
 _ASSETS = files("lean_log.render.page") / "assets"
-_STYLES = ("base", "shell", "text", "timeline", "entry", "diff", "graph", "overview")
+_STYLES = ("base", "shell", "text", "timeline", "entry", "diff", "file", "graph", "overview")
 # The only forms of import and export that the modules use.
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w-]+\.js)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:async )?(?:function|const|class) (\w+))", re.MULTILINE)
@@ -35,7 +34,11 @@ def build_page(log: str | None, data: object = None) -> Page:
         f"connect-src {connect}; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
     html = Template(_asset("page.html")).substitute(
-        policy=policy, style=style, script=script, data=_embedded(data), log=_embedded(log and _quoted(log))
+        policy=policy,
+        style=style,
+        script=script,
+        data=_embedded(data),
+        log=_embedded(log and path_argument(log)),
     )
     return Page(html, policy)
 
@@ -43,10 +46,6 @@ def build_page(log: str | None, data: object = None) -> Page:
 def _embedded(value: object) -> str:
     # With no "<" left in it, no text can end the element that holds it.
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
-
-
-def _quoted(argument: str) -> str:
-    return subprocess.list2cmdline([argument]) if os.name == "nt" else shlex.quote(argument)
 
 
 def _asset(path: str) -> str:

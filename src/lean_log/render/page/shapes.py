@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from lean_log.model.browsing import Card
+from lean_log.model.commit import Commit
 from lean_log.model.entry import Entry, time_key
 from lean_log.model.marks import without_marks
 from lean_log.model.schema import with_breaks
@@ -38,10 +39,17 @@ def headline(card: Card) -> Json:
         "tags": without_marks(entry.tags),
         "agent": entry.created_by_agent,
     }
+    if isinstance(entry, Commit):
+        return shown | {"isCommit": True, "revertedBy": entry.reverted_by, "tags": []}
     if card.causes is None:
         # Only the rest of the log can tell an entry's state.
         return shown
-    return shown | {"state": entry.state, "isOpen": entry.state == "open", "isPinned": entry.marks.is_pinned}
+    return shown | {
+        "state": entry.state,
+        "isOpen": entry.state == "open",
+        "isPinned": entry.marks.is_pinned,
+        "isGone": card.is_gone,
+    }
 
 
 def card_json(card: Card) -> Json:
@@ -55,6 +63,7 @@ def card_json(card: Card) -> Json:
         "hasDiff": card.has_diff,
         "solvedBy": card.solver and _mention(card.solver),
         "successors": list(map(_mention, card.successors)),
+        "removedBy": card.remover and _mention(card.remover),
         "causes": card.causes,
         "effects": card.effects,
     }

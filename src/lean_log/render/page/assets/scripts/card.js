@@ -1,6 +1,6 @@
 // One entry in the timeline.
 
-import { filterChip, techChip } from "./chips.js";
+import { authorChip, filterChip, techChip } from "./chips.js";
 import { commandText, referenceTo } from "./commands.js";
 import { h } from "./dom.js";
 import { clockText, counted, dateText, timeText } from "./format.js";
@@ -22,7 +22,7 @@ function footer(route, entry) {
   return h(
     "footer",
     {},
-    entry.agent && filterChip(route, "agent", entry.agent),
+    entry.agent && authorChip(route, entry),
     entry.model && h("bdi.model", { title: "Model" }, entry.model),
     entry.commit && h("span.commit", { title: "Last commit" }, icon("commit"), h("bdi", {}, entry.commit)),
     h(

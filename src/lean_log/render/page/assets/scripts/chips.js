@@ -29,4 +29,15 @@ export function filterChip(route, kind, value, attributes = {}) {
   );
 }
 
+/** A link to a file's page. A dropped log has no project, so there it filters. */
+export function fileChip(route, path) {
+  if (route.get("dropped")) return filterChip(route, "file", path);
+  return h("a.chip.file", { href: route.file(path), title: `The entries and lines of ${path}` }, icon("file"), pathText(path));
+}
+
+/** A commit's author is no agent of the log, so there is nothing to filter by. */
+export function authorChip(route, { agent, isCommit }) {
+  return isCommit ? h("span.chip.agent", {}, h("bdi", {}, agent)) : filterChip(route, "agent", agent);
+}
+
 export const techChip = (name) => h("span.chip.tech", { title: "Tech stack" }, h("bdi", {}, name));

@@ -10,7 +10,7 @@ const SUGGESTED = /(?<=: )l-log [a-z]+.*$/;
 
 export function commandText(typed) {
   const log = currentRoute().get("dropped") ? "FILE" : logArgument;
-  const namesALog = /\bFILE\b|\.csv\b/i.test(typed);
+  const namesALog = /^l-log (web FILE|check [^-])/.test(typed);
   return log && !namesALog ? `${typed} --log ${log}` : typed;
 }
 

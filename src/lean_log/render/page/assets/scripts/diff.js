@@ -44,7 +44,7 @@ function body(file, entry) {
   ];
 }
 
-function fileSection(file, entry, isOpen, onToggle) {
+function fileSection(route, file, entry, isOpen, onToggle) {
   const lines = h("div.lines", {}, isOpen && body(file, entry));
   const ontoggle = ({ target }) => {
     onToggle(target.open);
@@ -60,6 +60,7 @@ function fileSection(file, entry, isOpen, onToggle) {
       h("span.path", {}, file.oldPath !== file.path && [pathText(file.oldPath, { class: "faint" }), " → "], pathText(file.path)),
       h("span.badge", { class: file.status }, file.status),
       file.added + file.deleted > 0 && counts(file.added, file.deleted),
+      h("a.icon-button", { href: route.file(file.path), title: "The entries and lines of this file", "aria-label": "The file's page" }, icon("file")),
     ),
     lines,
   );
@@ -71,7 +72,7 @@ export function diffSection({ note, files }, entry, { route, memory }) {
   const sections = files.map((file, place) => {
     const fits = file.lines.length <= room;
     if (fits) room -= file.lines.length;
-    return fileSection(file, entry, memory.opened.get(place) ?? fits, (isOpen) => memory.opened.set(place, isOpen));
+    return fileSection(route, file, entry, memory.opened.get(place) ?? fits, (isOpen) => memory.opened.set(place, isOpen));
   });
   const total = (key) => files.reduce((sum, file) => sum + file[key], 0);
   return h(

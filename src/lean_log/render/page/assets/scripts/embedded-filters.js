@@ -5,7 +5,7 @@ import { Refusal } from "./refusal.js";
 
 const fold = (text) => text.normalize("NFC").toLowerCase();
 const items = (text) => text.split(",").map((item) => item.trim()).filter(Boolean);
-const cleanPath = (path) => path.replaceAll("\\", "/").replace(/^\.\//, "").replace(/\/+$/, "");
+export const cleanPath = (path) => path.replaceAll("\\", "/").replace(/^\.\//, "").replace(/\/+$/, "");
 const same = (wanted, value) => wanted === value;
 
 /** The path itself, a folder of it, its ending, or a glob. */

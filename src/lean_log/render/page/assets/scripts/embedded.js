@@ -1,6 +1,6 @@
 // An exported page's answers, in the shapes of answers.py. Its entries are stored newest first.
 
-import { filtered, moment } from "./embedded-filters.js";
+import { cleanPath, filtered, moment } from "./embedded-filters.js";
 import { searcher } from "./embedded-search.js";
 import { linksOf } from "./links.js";
 import { Refusal } from "./refusal.js";
@@ -91,6 +91,16 @@ export function embeddedAnswers(archive) {
       return { entry, nodes, ...links, newer: entries[row - 1]?.id, older: entries[row + 1]?.id };
     },
     diff: (asked) => named(asked.get("id")).diff,
+    file(asked) {
+      const wanted = cleanPath(asked.get("path") ?? "");
+      const [path, argument, rows] = archive.files.find(([other]) => other === wanted) ?? [];
+      if (!rows) throw new Refusal(`no entry in this page names '${wanted}'`, "look for it in the whole project with: l-log web");
+      const behind = rows.map((row) => entries[row]).sort((a, b) => a.isGone - b.isGone);
+      return { path, argument, entries: behind, total: behind.length };
+    },
+    lines() {
+      throw new Refusal("an exported page holds no source files", "the viewer's server shows them");
+    },
     graph(asked) {
       const withInferred = asked.get("inferred") !== "0";
       const limit = Number(asked.get("limit"));

@@ -1,6 +1,7 @@
 // One entry: every field, its causes and effects, and its diff.
 
-import { filterChip, techChip } from "./chips.js";
+import { backLink } from "./back.js";
+import { authorChip, fileChip, filterChip, techChip } from "./chips.js";
 import { diffSection } from "./diff.js";
 import { fill, h } from "./dom.js";
 import { dateText, number, timeText } from "./format.js";
@@ -63,11 +64,11 @@ function facts(route, entry) {
   const rows = [
     ["Created", when(entry.time, entry.created)],
     ["Updated", when(entry.updatedTime, entry.updated)],
-    ["Agent", entry.agent && filterChip(route, "agent", entry.agent)],
+    [entry.isCommit ? "Author" : "Agent", entry.agent && authorChip(route, entry)],
     ["Model", entry.model && h("bdi", {}, entry.model)],
     ["Commit", entry.commit && h("bdi.mono", {}, entry.commit)],
     ["Tags", chips(entry.tags, (tag) => filterChip(route, "tag", tag))],
-    ["Files", chips(entry.files, (file) => filterChip(route, "file", file))],
+    ["Files", chips(entry.files, (file) => fileChip(route, file))],
     ["Tech", chips(entry.tech, techChip)],
     ...entry.extra.map(([column, parts]) => [column, richText(parts)]),
     ["Id", h("span.id", {}, h("bdi.mono", {}, entry.id), copyButton(entry.id))],
@@ -78,6 +79,7 @@ function facts(route, entry) {
 function draw(answer, context) {
   const { route, cameFrom } = context;
   const { entry } = answer;
+  const isLogged = !entry.isCommit;
   const step = (id, key, ...label) =>
     h("a.button", id ? { href: route.entry(id), "data-key": key } : { "aria-disabled": "true" }, label);
   return h(
@@ -86,18 +88,20 @@ function draw(answer, context) {
     h(
       "nav",
       { "aria-label": "Entries" },
-      h("a.button.quiet.back", { href: cameFrom.hash, "data-key": "Escape" }, icon("left"), sentence(cameFrom.view)),
-      h("a.button", { href: route.to("graph", { focus: entry.id }), "data-key": "f" }, icon("graph"), "Graph"),
-      step(answer.newer, "k", "Newer"),
-      step(answer.older, "j", "Older"),
+      backLink(cameFrom),
+      isLogged && [
+        h("a.button", { href: route.to("graph", { focus: entry.id }), "data-key": "f" }, icon("graph"), "Graph"),
+        step(answer.newer, "k", "Newer"),
+        step(answer.older, "j", "Older"),
+      ],
     ),
-    h("header", {}, h("h1", { dir: "auto" }, nameOf(entry)), h("span.index", {}, `#${entry.index}`), badges(entry)),
+    h("header", {}, h("h1", { dir: "auto" }, nameOf(entry)), isLogged && h("span.index", {}, `#${entry.index}`), badges(entry)),
     h(
       "div.columns",
       {},
       h("div.panel.told", { "data-state": entry.state }, warnings(route, entry), story(entry, { ...entry.text, ...entry.fullText }), solvedBy(route, entry)),
       facts(route, entry),
-      h("div.links.panel", {}, linkSections(route, answer)),
+      isLogged && h("div.links.panel", {}, linkSections(route, answer)),
     ),
     answer.diff ? diffSection(answer.diff, entry, context) : h("p.faint.no-diff", {}, noDiff(route)),
   );

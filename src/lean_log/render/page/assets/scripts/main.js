@@ -8,6 +8,7 @@ import { advice } from "./commands.js";
 import { fill, h } from "./dom.js";
 import { listenForDrops } from "./drop.js";
 import { entryView } from "./entry.js";
+import { fileView } from "./file.js";
 import { graph } from "./graph.js";
 import { header, showLogName, updateHeader } from "./header.js";
 import { listenForKeys } from "./keys.js";
@@ -23,7 +24,7 @@ import { restoreTheme } from "./theme.js";
 import { renameDays, timeline } from "./timeline.js";
 import { toolbar, updateToolbar } from "./toolbar.js";
 
-const VIEWS = new Map(Object.entries({ timeline, graph, overview, entry: entryView }));
+const VIEWS = new Map(Object.entries({ timeline, graph, overview, entry: entryView, file: fileView }));
 const main = h("main");
 // What each address looked like when it was left: its scroll position, its zoom, its open files.
 const memories = new Map();

@@ -59,6 +59,10 @@ export class Route {
     return this.to("entry", { id, ...changes });
   }
 
+  file(path) {
+    return this.to("file", { path });
+  }
+
   /** The filters, as the API takes them. */
   get selection() {
     const asked = Object.fromEntries(FILTERS.map((name) => [name, this.list(name)]));

@@ -52,6 +52,12 @@ function optionChips(route) {
   ];
 }
 
+function filePageLink(route) {
+  const paths = [...route.list("file"), ...route.list("path")];
+  const isOneFile = paths.length === 1 && !/[*,]/.test(paths[0]) && !route.get("dropped");
+  return isOneFile && h("a.to-file", { href: route.file(paths[0]) }, icon("file"), "The file's page");
+}
+
 function chosenChips(route, answer) {
   if (isFocused(route)) {
     const node = answer?.nodes.find(({ id }) => id === answer.focus);
@@ -59,7 +65,7 @@ function chosenChips(route, answer) {
   }
   // A search alone has the box's own button, and a new line here would shift the results at the first key.
   const hasFilter = FILTERS.some((name) => name !== "q" && route.get(name));
-  return [filterChips(route), optionChips(route), hasFilter && h("a.clear", { href: route.to(route.view, {}, ["order", "inferred"]) }, "Clear all")];
+  return [filterChips(route), optionChips(route), filePageLink(route), hasFilter && h("a.clear", { href: route.to(route.view, {}, ["order", "inferred"]) }, "Clear all")];
 }
 
 function showing(route, { log, matching, isCut, areClosest }, shown) {

@@ -1,0 +1,79 @@
+// One file: the entries behind it, and each run of its lines beside the entry or commit that wrote it.
+
+import { backLink } from "./back.js";
+import { command } from "./commands.js";
+import { all, h } from "./dom.js";
+import { entryList } from "./entry-list.js";
+import { counted, dateText, number } from "./format.js";
+import { ask } from "./source.js";
+import { badges } from "./standing.js";
+import { nameOf, pathText, pieces } from "./text.js";
+
+async function load({ route, signal }) {
+  const answer = await ask("file", { path: route.get("path") }, { signal });
+  // A file that cannot be shown should not hide its entries.
+  const text = await ask("lines", { path: route.get("path") }, { signal }).then(
+    ({ lines, runs, writers }) => ({ lines, runs, writers }),
+    (error) => ({ refusal: `${error.message}; ${error.remedy}` }),
+  );
+  return { ...answer, text };
+}
+
+function behind(route, { entries, total }) {
+  const count = entries.length < total ? `the last ${number(entries.length)} of ${number(total)}` : total > 0 && number(total);
+  return h(
+    "section.panel.behind",
+    { "aria-label": "Entries" },
+    h("h2", {}, entries[0]?.isCommit ? "No entry touched it. Its commits" : "Entries behind it", h("span.faint", {}, count)),
+    total ? entryList(route, entries) : h("p.faint", {}, "None recorded."),
+  );
+}
+
+function writerLabel(route, writer) {
+  if (!writer) return h("div.writer", {}, h("span.faint", {}, "Not recorded"));
+  const link = h("a", { href: route.entry(writer.id), title: `${nameOf(writer)}\n${dateText(writer.time)}`, dir: "auto" }, nameOf(writer));
+  return h("div.writer", {}, link, badges(writer));
+}
+
+function run(route, { lines, writers }, [first, last, place]) {
+  const writer = writers[place];
+  // As an attribute, the number stays out of copied text.
+  const line = (content, offset) =>
+    h("div", { "data-line": first + offset, class: String(first + offset) === route.get("line") && "is-target" }, h("span", {}, pieces(content)));
+  return h(
+    "div.run",
+    { "data-writer": place, class: writer && !writer.isCommit && "by-entry" },
+    writerLabel(route, writer),
+    h("div.code", {}, lines.slice(first - 1, last).map(line)),
+  );
+}
+
+/** Pointing at a run picks out the others of the same writer. */
+function lightWriter({ target, currentTarget }) {
+  const writer = target.closest(".run")?.dataset.writer;
+  for (const each of all(".run", currentTarget)) each.classList.toggle("is-lit", writer !== undefined && each.dataset.writer === writer);
+}
+
+function linesSection(route, text) {
+  if (text.refusal) return h("p.faint.no-lines", {}, `Its lines are not shown: ${text.refusal}.`);
+  const runs = text.runs.map((each) => run(route, text, each));
+  return h(
+    "section.file-lines",
+    { "aria-label": "Lines" },
+    h("h2", {}, "Who wrote each line", h("span.faint", {}, counted(text.lines.length, "line"))),
+    runs.length > 0 && h("div.panel", { onpointerover: lightWriter, onpointerleave: lightWriter }, runs),
+  );
+}
+
+function draw(answer, { route, cameFrom }) {
+  return h(
+    "article.entry.file-page",
+    {},
+    h("nav", { "aria-label": "File" }, backLink(cameFrom), command(`l-log why ${answer.argument}`)),
+    h("header", {}, h("h1", {}, pathText(answer.path || "The whole project"))),
+    behind(route, answer),
+    linesSection(route, answer.text),
+  );
+}
+
+export const fileView = { load, draw, title: (answer) => answer.path };
