@@ -5,7 +5,6 @@ import re
 import stat
 from collections import Counter
 from collections.abc import Collection, Mapping
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -21,7 +20,7 @@ _INSTALLED = ("node_modules/", "venv/", "vendor/", "target/", "build/", "dist/")
 # A small edit to a large tracked text file makes a small diff, but storing one this large is slow.
 _LARGEST_TEXT_FILE = 16 * 2**20
 _LOCK_ENDINGS = (".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl")
-_LOCK_NAMES = ("npm-shrinkwrap.json", "go.sum", "go.work.sum", "package.resolved", "pylock.toml")
+_LOCK_NAMES = ("npm-shrinkwrap.json", "go.sum", "go.work.sum", "package.resolved")
 
 Reason = Literal["too large", "crowded", "secret", "unreadable"]
 
@@ -55,10 +54,15 @@ class Scope:
             path in self._logs
             or (path.startswith(self._diff_folder) and name.endswith(".diff"))
             or (path.startswith(self._backups) and name.endswith(".bak"))
-            or name.endswith((SCRATCH_SUFFIX, *_LOCK_ENDINGS))
-            or name in _LOCK_NAMES
-            or (name.startswith("pylock.") and fnmatchcase(name, "pylock.*.toml"))
+            or name.endswith(SCRATCH_SUFFIX)
+            or is_lock_file(path)
         )
+
+
+def is_lock_file(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    is_pylock = name.startswith("pylock.") and name.endswith(".toml")
+    return name.endswith(_LOCK_ENDINGS) or name in _LOCK_NAMES or is_pylock
 
 
 def choose(tree: WorkTree, scope: Scope, *, keep_secrets: bool) -> Choice:

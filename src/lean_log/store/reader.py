@@ -140,14 +140,14 @@ class Scan:
     def _without_nuls(self, line: bytes) -> bytes:
         """Padding can hide a line end, so that a whole row follows it on the same line."""
         before, _, after = line.rpartition(b"\0")
-        if before.strip(b"\0") and self._is_dated_row(after.decode(errors="replace")):
-            joined = line.replace(b"\0", b"").decode(errors="replace")
+        if before.count(0) < len(before) and self._is_dated_row(after.decode(errors="replace")):
+            joined = line.translate(None, b"\0").decode(errors="replace")
             if not self._is_dated_row(joined) or before.endswith(b"\0"):
                 self._unread.appendleft(after)
                 self._offset -= len(after)
                 self.line -= 1
                 line = before
-        return line.replace(b"\0", b"")
+        return line.translate(None, b"\0")
 
     def _decode(self, line: bytes, number: int) -> str:
         content = line.rstrip(b"\r\n")
