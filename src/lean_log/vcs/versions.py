@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from lean_log.store.checkout import common_folder
 from lean_log.vcs.git import Git
 
 _MOST_BRANCHES = 200
@@ -16,6 +17,7 @@ class Change(NamedTuple):
     """What one commit did to some files. A merge has no lines."""
 
     commit: str
+    time: int
     message: str
     added: list[bytes]
     removed: list[bytes]
@@ -71,17 +73,31 @@ def changes_to(git: Git, paths: Sequence[str], since: datetime | None) -> list[C
     patches = ("-p", "-U0", "--text", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames")
     age = [f"--max-age={max(0, int(since.timestamp()) - 86400)}"] if since else []
     code, output, _ = git.attempt(
-        "log", f"-{_MOST_COMMITS}", *age, *patches, "--format=%x00%x01%H %B%x00%x02", "HEAD", "--", *paths
+        "log", f"-{_MOST_COMMITS}", *age, *patches, "--format=%x00%x01%H %ct %B%x00%x02", "HEAD", "--", *paths
     )
     return [] if code else [_change(record) for record in output.split(b"\0\1")[1:]]
 
 
 def _change(record: bytes) -> Change:
     heading, _, patch = record.partition(b"\0\2")
-    commit, _, message = heading.decode(errors="replace").partition(" ")
+    commit, time, message = heading.decode(errors="replace").split(" ", 2)
     lines = patch.splitlines()
     added, removed = ([line[1:] for line in lines if line.startswith(mark)] for mark in (b"+", b"-"))
-    return Change(commit, message, added, removed)
+    return Change(commit, int(time), message, added, removed)
+
+
+def known_since(git: Git, changes: Sequence[Change]) -> int:
+    """The time before which `changes` tell nothing, because their list or the clone is cut short."""
+    if len(changes) == _MOST_COMMITS:
+        return changes[-1].time
+    if (common_folder(git.root) / "shallow").exists():
+        return int(git.text("log", "-1", "--max-parents=0", "--format=%ct", "HEAD", "--"))
+    return 0
+
+
+def is_inside(path: str) -> bool:
+    """git refuses a whole command over one path that leads out of the work tree."""
+    return not (path.startswith("/") or ".." in path.split("/") or "\0" in path)
 
 
 def commit_that_wrote(git: Git, text: str, path: str) -> str | None:
