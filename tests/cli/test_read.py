@@ -31,8 +31,8 @@ def test_same_bytes_as_the_original(words):
 @pytest.mark.parametrize(
     ("words", "first_words"),
     [
-        ("tags TODO,dead-end", ["Raise", "payment_events"]),
-        ("list --limit 2", ["payment_events", "Yen"]),
+        ("tags TODO,is:dead-end", ["Raise", "payment_events"]),
+        ("list --limit 2", ["Offer", "Keep"]),
         ("list --since 2026-03-12 --until 2026-03-13", ["Rename", "Search"]),
         ("list --file cart.ts --agent codex", ["Cart"]),
         ("list --file migrations/ --tag payments", ["Make", "payment_events"]),

@@ -83,7 +83,7 @@ def test_stdin_takes_an_object_or_lines(repo):
     )
     repo.run("add", "--stdin", stdin=json.dumps({"name": "b", "problem": "p", "tags": ["t", "u"]}, indent=2))
     old, first, second = repo.entries()
-    assert old == imported
+    assert old == {**imported, "state": "open"}
     assert (first["name"], first["problem"], first["files"], second["tags"]) == (
         "`a`",
         "x\\ny",

@@ -1,13 +1,16 @@
+import os
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT
+from support import ROOT, require
 
 import lean_log
+from docs import transcripts
 
 PAGES = [ROOT / "README.md", ROOT / "AGENTS.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -47,3 +50,11 @@ def test_links_lead_somewhere(page):
 
 def test_the_sample_log_is_sound(folder):
     assert folder.run("check", ROOT / "logs/example.csv").stdout == "No problems found.\n"
+
+
+@pytest.mark.parametrize("page", transcripts.PAGES, ids=lambda page: page.name)
+def test_commands_print_what_the_page_shows(folder, page, monkeypatch):
+    require(shutil.which("bash") and os.name == "posix", "a POSIX shell")
+    monkeypatch.setenv("HOME", str(folder.root.parent))
+    shown, real = transcripts.shown_and_real(page.read_text("utf-8"), folder.root)
+    assert shown and real == shown, transcripts.__doc__

@@ -1,4 +1,4 @@
-"""What a release offered and stored keeps working. The folder for each release was written by that release."""
+"""What a release offered and stored keeps working. Each release wrote its own folder here."""
 
 import inspect
 import json
