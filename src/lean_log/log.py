@@ -15,12 +15,14 @@ from typing import TYPE_CHECKING
 from lean_log.index.source import Source
 from lean_log.model.commit import Commit
 from lean_log.model.entry import Entry, entry_from
-from lean_log.model.errors import EntryNotFoundError, GitError
+from lean_log.model.errors import EntryNotFoundError
 from lean_log.model.problems import Problem, ignore, no_progress
 from lean_log.model.references import no_entries
 from lean_log.model.schema import POSITION
+from lean_log.store.checkout import current_branch
 from lean_log.store.diffs import DiffFolder
-from lean_log.store.places import find_log, log_of_main_work_tree, repository_root
+from lean_log.store.places import find_log, log_of_main_work_tree, repository_of
+from lean_log.store.sharing import Sharing, sharing_of
 from lean_log.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
     from lean_log.model.graph import Graph, Walk
     from lean_log.model.hits import Context
     from lean_log.model.origins import Explanation, Gone, Lines
-    from lean_log.model.outcomes import Changes, Repair, Synced
+    from lean_log.model.outcomes import Changes, Repair, Shared, Synced
     from lean_log.model.review import Review
     from lean_log.model.stats import Stats
     from lean_log.recall.browse import Browser as Browser
@@ -55,8 +57,15 @@ def open_log(
     folder = Path(os.path.realpath(cwd or Path.cwd()))
     found = find_log(path, folder)
     if twin := log_of_main_work_tree(found, folder):
-        on_note(f"this worktree has no log yet; to share the main one, set LLM_LOG_PATH={twin}")
-    return Log(found, folder, on_note, on_progress, wait=wait)
+        on_note(
+            f"this worktree has no log; for the main one, run l-log init --shared or set LLM_LOG_PATH={twin}"
+        )
+    log = Log(found, folder, on_note, on_progress, wait=wait)
+    if wait and log.repository and not os.path.exists(found) and (sharing := log._sharing()):
+        from lean_log.record.shared import recover
+
+        recover(log.repository, sharing, on_note)
+    return log
 
 
 class Log:
@@ -72,11 +81,16 @@ class Log:
         wait: bool = True,
     ) -> None:
         self.path = path
-        self.repository = repository_root(cwd) or repository_root(path.parent)
+        self.repository = repository_of(path, cwd)
         self._source = Source(path, cwd, self.repository, on_note, on_progress, wait=wait)
 
     def __iter__(self) -> Iterator[Entry]:
         return self.filter()
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether this is one log for all branches, worktrees and clones."""
+        return self._sharing() is not None
 
     def filter(self, where: Filter | None = None, *, limit: int | None = None) -> Iterator[Entry]:
         """The matching entries in file order; with `limit`, the last so many."""
@@ -142,6 +156,7 @@ class Log:
         """What to know before a task, most important first. `also` names more logs to ask."""
         from lean_log.recall.context import context
 
+        self._mind_git()
         return context(self._source, question, limit, commits=commits, others=[log._source for log in also])
 
     def search_diffs(
@@ -301,17 +316,21 @@ class Log:
     def update(self, entry: str | int, *, redact: bool = True, **fields: FieldValue) -> Entry:
         """Change the fields given and set `updated-at`. An empty string clears a field."""
         from lean_log.record.updating import update_entry
+        from lean_log.record.watch import Watch
 
+        self._mind_git()
         with self._edit(must_exist=True) as log:
+            watch = Watch(self.path)
             updated = update_entry(log, entry, fields, self._source.note, mask=redact)
+            watch.keep([updated])
         return self._source.with_state(updated)
 
     def remove(self, entry: str | int) -> Entry:
         """Remove an entry and its diff."""
-        from lean_log.record.removal import remove_entry
+        from lean_log.record.removal import take_out
 
         with self._edit(must_exist=True) as log:
-            return remove_entry(log, entry, self.repository, self._source.note)
+            return take_out(log, entry, self._source.note)
 
     def create(self) -> bool:
         """Write the header if the log does not exist. Returns whether it did that."""
@@ -324,15 +343,15 @@ class Log:
         return is_new
 
     def check(self) -> list[Problem]:
-        from lean_log.store.check import check
+        from lean_log.record.repair import check_with_erased
 
-        return check(self.path)
+        return check_with_erased(self.repository, self.path)
 
     def fix(self, encoding: str | None = None) -> Repair:
-        """Rewrite the log in the standard format, after a backup."""
-        from lean_log.store.check import fix
+        """Bring back what git erased, and rewrite the log in the standard format, after a backup."""
+        from lean_log.record.repair import fix_with_erased
 
-        return fix(self.path, encoding)
+        return fix_with_erased(self.repository, self.path, encoding)
 
     def merge(self, *others: StrPath) -> Changes:
         """Fold other logs and their diffs into this one, by id."""
@@ -340,26 +359,53 @@ class Log:
 
         return merge_logs(self.path, [Path(other) for other in others], self._source.reporter())
 
-    def sync(self, remote: str | None = None) -> Synced:
-        """Exchange entries and diffs with a git remote."""
-        from lean_log.record.sync import Sync
+    def share(self, *, hooks_sync: bool | None = None, dry_run: bool = False) -> Shared:
+        """Make this one log for all branches, worktrees and clones, and stage that change."""
+        from lean_log.record.shared import share
 
-        if self.repository is None:
-            raise GitError("sync needs a git repository", "run it inside one")
-        return Sync(self.repository, self.path, remote, self._source.note).run()
+        return share(self.repository, self.path, hooks_sync, self._source.note, dry_run=dry_run)
+
+    def sync(self, remote: str | None = None, *, verify: bool = True, timeout: float = 120) -> Synced:
+        """Exchange entries and diffs with a git remote. `verify` runs the `pre-push` hook."""
+        from lean_log.record.sync import sync
+
+        return sync(self.repository, self.path, remote, self._source.note, verify=verify, seconds=timeout)
+
+    def sync_unattended(self) -> Synced | None:
+        """For l-log's own front ends: a hook's sync of a shared log. A failure is a note."""
+        sharing = self._sharing()
+        if not (self.repository and sharing and sharing.hooks_sync):
+            return None
+        from lean_log.record.sync import sync_unattended
+
+        return sync_unattended(self.repository, sharing, self._source.note)
+
+    def _sharing(self) -> Sharing | None:
+        return sharing_of(self.path, self.repository)
+
+    def _mind_git(self) -> None:
+        from lean_log.record.watch import mind_git
+
+        mind_git(self.repository, self.path, self._source.note)
 
     def _add(
         self, drafts: list[Draft], diff: bool, diff_base: str | None, redact: bool, also_files: Iterable[str]
     ) -> list[Entry]:
         from lean_log.recall.twins import possible_twins, twin_note
-        from lean_log.record.entries import add_entries
+        from lean_log.record.entries import add_entries, on_branch
+        from lean_log.record.watch import Watch
         from lean_log.record.work import AddOptions
 
         options = AddOptions(self.repository, diff, diff_base, redact, tuple(also_files))
+        self._mind_git()
         fresh = [entry_from(draft.cells) for draft in drafts if not draft.is_import]
         candidates = possible_twins(self._source, fresh)
+        if self.repository and self.is_shared:
+            drafts = [on_branch(draft, current_branch(self.repository)) for draft in drafts]
         with self._edit() as log:
+            watch = Watch(self.path)
             added = add_entries(log, drafts, options, self._source.note)
+            watch.keep(added)
         for entry, draft in zip(added, drafts, strict=True):
             if not draft.is_import and (note := twin_note(entry, candidates)):
                 self._source.note(note)

@@ -12,6 +12,7 @@ MarkedState = Literal["open", "dead-end", "dropped"]
 MARKED_STATES: tuple[MarkedState, ...] = ("dead-end", "dropped", "open")
 PINNED_TAG = "is:pinned"
 REPLACES_PREFIX = "replaces:"
+BRANCH_PREFIX = "branch:"
 _FIXED_TAGS = frozenset([PINNED_TAG, *(f"is:{state}" for state in MARKED_STATES)])
 
 
@@ -19,6 +20,8 @@ class Marks(NamedTuple):
     state: MarkedState | None = None
     is_pinned: bool = False
     replaces: tuple[str, ...] = ()
+    # Where an entry of a shared log was written.
+    branch: str = ""
 
     def tags(self) -> list[str]:
         tags = []
@@ -26,6 +29,8 @@ class Marks(NamedTuple):
             tags.append(f"is:{self.state}")
         if self.is_pinned:
             tags.append(PINNED_TAG)
+        if self.branch:
+            tags.append(BRANCH_PREFIX + self.branch)
         return tags + [REPLACES_PREFIX + entry_id for entry_id in self.replaces]
 
 
@@ -33,7 +38,7 @@ NO_MARKS = Marks()
 
 
 def is_mark(tag: str) -> bool:
-    return tag.lower() in _FIXED_TAGS or bool(_replaced_id(tag))
+    return tag.lower() in _FIXED_TAGS or bool(_after(REPLACES_PREFIX, tag) or _after(BRANCH_PREFIX, tag))
 
 
 def without_marks(tags: Iterable[str]) -> tuple[str, ...]:
@@ -46,11 +51,12 @@ def marks_in(tags_cell: str) -> Marks:
     tags = [tag.strip() for tag in tags_cell.split(",")]
     lowered = {tag.lower() for tag in tags}
     state = next((state for state in MARKED_STATES if f"is:{state}" in lowered), None)
-    replaces = dict.fromkeys(filter(None, map(_replaced_id, tags)))
-    return Marks(state, PINNED_TAG in lowered, tuple(replaces))
+    replaces = dict.fromkeys(filter(None, (_after(REPLACES_PREFIX, tag) for tag in tags)))
+    branch = next(filter(None, (_after(BRANCH_PREFIX, tag) for tag in tags)), "")
+    return Marks(state, PINNED_TAG in lowered, tuple(replaces), branch)
 
 
-def _replaced_id(tag: str) -> str:
-    if not tag.lower().startswith(REPLACES_PREFIX):
+def _after(prefix: str, tag: str) -> str:
+    if not tag.lower().startswith(prefix):
         return ""
-    return tag[len(REPLACES_PREFIX) :].strip()
+    return tag[len(prefix) :].strip()

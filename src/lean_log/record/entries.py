@@ -61,6 +61,14 @@ def drafts_of(records: Iterable[Mapping[str, object]]) -> list[Draft]:
     return drafts
 
 
+def on_branch(new: Draft, branch: str) -> Draft:
+    marks = marks_in(new.cells["tags"])
+    if not (new.is_import or marks.branch):
+        # A comma would end the tag.
+        new.cells["tags"] = tags_with(new.cells["tags"], marks._replace(branch=branch.replace(",", "%2C")))
+    return new
+
+
 def add_entries(log: Snapshot, drafts: Sequence[Draft], options: AddOptions, note: Note) -> list[Entry]:
     """Append all of `drafts` or none. The first that is neither an import nor a to-do gets the diff."""
     _give_ids(log, [cells for cells, *_ in drafts])

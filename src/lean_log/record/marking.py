@@ -64,7 +64,9 @@ def with_typed_marks(marks: Marks, tags_cell: str) -> Marks:
     """`marks`, and those that someone typed as tags."""
     typed = marks_in(tags_cell)
     replaces = tuple(dict.fromkeys(marks.replaces + typed.replaces))
-    return Marks(typed.state or marks.state, typed.is_pinned or marks.is_pinned, replaces)
+    return Marks(
+        typed.state or marks.state, typed.is_pinned or marks.is_pinned, replaces, typed.branch or marks.branch
+    )
 
 
 def tags_with(tags_cell: str, marks: Marks) -> str:
