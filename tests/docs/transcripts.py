@@ -14,7 +14,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "docs" / name for name in ("tutorial.md", "states.md", "report.md")]
 BLOCK = re.compile(
-    r"(?ms)(?<!<!-- not run -->\n)^```sh\n(?P<commands>(?:(?!^```).)*)^```\n(?:\n```text\n(?P<output>.*?)^```\n)?"
+    r"(?ms)(?<!<!-- not run -->\n)^```sh\n(?P<commands>(?:(?!^```).)*)^```\n"
+    r"(?:\n```text\n(?P<output>.*?)^```\n)?"
 )
 END = "--- end of block ---\n"
 # Ids, commits, times and paths differ from run to run.

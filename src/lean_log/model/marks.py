@@ -12,7 +12,7 @@ MarkedState = Literal["open", "dead-end", "dropped"]
 MARKED_STATES: tuple[MarkedState, ...] = ("dead-end", "dropped", "open")
 PINNED_TAG = "is:pinned"
 REPLACES_PREFIX = "replaces:"
-BRANCH_PREFIX = "branch:"
+BRANCH_PREFIX = "on-branch:"
 _FIXED_TAGS = frozenset([PINNED_TAG, *(f"is:{state}" for state in MARKED_STATES)])
 
 
@@ -30,11 +30,16 @@ class Marks(NamedTuple):
         if self.is_pinned:
             tags.append(PINNED_TAG)
         if self.branch:
-            tags.append(BRANCH_PREFIX + self.branch)
+            tags.append(branch_tag(self.branch))
         return tags + [REPLACES_PREFIX + entry_id for entry_id in self.replaces]
 
 
 NO_MARKS = Marks()
+
+
+def branch_tag(branch: str) -> str:
+    # A comma would end the tag.
+    return BRANCH_PREFIX + branch.replace(",", "%2C")
 
 
 def is_mark(tag: str) -> bool:

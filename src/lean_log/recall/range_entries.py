@@ -9,6 +9,7 @@ from lean_log.index.entries import Index
 from lean_log.index.source import MemorySource, Source
 from lean_log.model.entry import Entry
 from lean_log.model.filters import Filter
+from lean_log.model.marks import branch_tag
 from lean_log.model.patch import FilePatch, split_patch
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.snapshot import Snapshot
@@ -21,7 +22,7 @@ _SHORTEST_TELLING_LINE = 6
 
 def entries_of(source: Source, commits: Range, changed_files: Sequence[str]) -> tuple[Source, set[str]]:
     """The log as it stands at the range's end, and the ids of its entries that belong to the range."""
-    path = path_in_git(source, source.path)
+    path = _path_in_git(source)
     at_end = commits.file_at(commits.end, path) if path else None
     if at_end is None or not path:
         return source, source.ask(lambda index: _by_their_work(index, source, commits, changed_files))
@@ -33,9 +34,9 @@ def entries_of(source: Source, commits: Range, changed_files: Sequence[str]) -> 
     return source, source.ask(lambda index: {e.id for e in index.log.entries() if hash(e) not in known})
 
 
-def path_in_git(source: Source, path: Path) -> str:
+def _path_in_git(source: Source) -> str:
     """Empty if it lies outside the repository."""
-    real = Path(os.path.realpath(path))
+    real = Path(os.path.realpath(source.path))
     if source.repository and real.is_relative_to(source.repository):
         return real.relative_to(source.repository).as_posix()
     return ""
@@ -69,7 +70,7 @@ def _written_on(index: Index, commits: Range) -> list[Entry]:
     if not commits.branch:
         return entries
     # A shared log says where each entry was written, and that outlives a rebase.
-    marked = index.entries(index.matching(Filter(tags=f"branch:{commits.branch}")))
+    marked = index.entries(index.matching(Filter(tags=branch_tag(commits.branch))))
     return [*(entry for entry in entries if not entry.marks.branch), *marked]
 
 

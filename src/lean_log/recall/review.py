@@ -9,9 +9,9 @@ from lean_log.model.errors import GitError
 from lean_log.model.filters import Filter, clean_path
 from lean_log.model.patch import split_patch
 from lean_log.model.review import Item, Review
-from lean_log.recall.range_entries import entries_of, path_in_git
+from lean_log.recall.range_entries import entries_of
 from lean_log.recall.standing import current, linked
-from lean_log.record.capture import is_lock_file
+from lean_log.record.choosing import Scope
 from lean_log.store.diffs import DiffFolder
 from lean_log.vcs.ranges import range_named, usual_range
 
@@ -27,7 +27,8 @@ def review(source: Source, revisions: str | None, where: Filter | None) -> Revie
     if source.repository is None:
         raise GitError("a range needs a git repository", "run this inside one, or use --since")
     commits = range_named(source.repository, revisions)
-    changed = commits.changed_files()
+    work = Scope(source.repository, source.path)
+    changed = [path for path in commits.changed_files() if path in work]
     at_end, ids = entries_of(source, commits, changed)
 
     def answer(index: Index) -> Review:
@@ -72,13 +73,13 @@ def _replacements(index: Index, entries: Sequence[Entry]) -> list[Item]:
 
 def _uncovered(source: Source, changed: Sequence[str], entries: Collection[Entry]) -> list[str]:
     diffs = DiffFolder(source.path)
-    covered = {path_in_git(source, source.path), path_in_git(source, diffs.folder)}
+    covered: set[str] = set()
     for entry in entries:
         patch = diffs.read(entry.id)
         # A to-do or a failed attempt names files, but explains no change that stayed.
         if entry.state != "dead-end" and (patch or entry.solution):
             covered.update(map(clean_path, entry.files), (file.path for file in split_patch(patch or b"")))
-    return [path for path in changed if not is_lock_file(path) and covered.isdisjoint(_with_folders(path))]
+    return [path for path in changed if covered.isdisjoint(_with_folders(path))]
 
 
 def _with_folders(path: str) -> list[str]:

@@ -64,8 +64,7 @@ def drafts_of(records: Iterable[Mapping[str, object]]) -> list[Draft]:
 def on_branch(new: Draft, branch: str) -> Draft:
     marks = marks_in(new.cells["tags"])
     if not (new.is_import or marks.branch):
-        # A comma would end the tag.
-        new.cells["tags"] = tags_with(new.cells["tags"], marks._replace(branch=branch.replace(",", "%2C")))
+        new.cells["tags"] = tags_with(new.cells["tags"], marks._replace(branch=branch))
     return new
 
 
