@@ -1,6 +1,7 @@
 import pytest
 
 from lean_log.model.schema import with_breaks
+from lean_log.render.text import segments
 
 
 @pytest.mark.parametrize("text", [r"Call run().\nThen stop", r'Say "no".\nThen', r"with x:\n    ...\nend"])
@@ -22,3 +23,41 @@ def test_a_break_after_punctuation_is_a_break(text):
 )
 def test_a_windows_path_stays_whole(text):
     assert with_breaks(text) == text
+
+
+def block(code):
+    (found,) = [segment.text for segment in segments(f"```js\\n{code}\\n```") if segment.kind == "block"]
+    return found
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        r'print("a\nb")',
+        r"text.split('\n')",
+        r'f"{x}\n" + rb"\n"',
+        r'puts("say \"hi\"\n")',
+        r'"\\n"',
+        r"lines.split(/\r?\n/)",
+        r"""log("it's\n")""",
+    ],
+)
+def test_a_string_in_a_code_block_keeps_its_backslash_n(line):
+    assert block(rf"before\n{line}\nafter") == f"before\n{line}\nafter"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        r'a = "x"\nb = "y"',
+        r"# don't\nx = 'a'",
+        r'// a " mark\ny = "b"',
+        r'"""One.\n\nTwo."""',
+        r"fn f<'a>(x: &'a str)\n-> &'a str",
+        r"a = x'\nb = y'",
+        r'size = 5"\nname = "b"',
+        r"f(/* a\n b */)",
+    ],
+)
+def test_quotes_that_open_no_string_keep_no_break_out(code):
+    assert block(code) == code.replace("\\n", "\n")

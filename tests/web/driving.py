@@ -1,11 +1,15 @@
 """The real server and the real browser, for the tests, the benchmark and the pictures."""
 
 import csv
+import os
 import re
+import shlex
 import shutil
 import subprocess
 import threading
 from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -23,7 +27,7 @@ PROGRAMS = {
 }
 PHONE = {"width": 320, "height": 640}
 # Only a failing test waits this long.
-PATIENCE_MS = 60_000
+PATIENCE_MS = int(os.environ.get("PAT", 60_000))
 
 
 @contextmanager
@@ -108,3 +112,21 @@ def expect_names(page, names):
 
 def numbered(*numbers):
     return [f"Entry {n}" for n in numbers]
+
+
+def run_suggested(project, command):
+    """What a command that the page shows prints, when it is pasted into a shell above the project."""
+    ours = subprocess.list2cmdline(COMMAND) if os.name == "nt" else shlex.join(COMMAND)
+    pasted = ours + command.removeprefix("l-log")
+    return subprocess.run(
+        pasted, shell=True, cwd=project.root.parent, check=True, capture_output=True, encoding="utf-8"
+    ).stdout
+
+
+def fetch(address, path, method="GET", body=None, **headers):
+    connection = HTTPConnection(urlsplit(address).netloc)
+    connection.request(method, path, body, {name.replace("_", "-"): text for name, text in headers.items()})
+    response = connection.getresponse()
+    response.text = response.read().decode()
+    connection.close()
+    return response

@@ -3,7 +3,24 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from web.driving import EXAMPLE, write_rows
+from lean_log import open_log
+from web.driving import (
+    EXAMPLE,
+    PHONE,
+    run_suggested,
+    with_page,
+    write_rows,
+)
+
+# For each element with this text: whether every line of it lies inside the window and each box around it.
+WHOLLY_SHOWN = """text => [...document.querySelectorAll("main bdi")].filter(e => e.textContent === text).map(e => {
+    const range = document.createRange();
+    range.selectNodeContents(e);
+    const boxes = [];
+    for (let box = e; box; box = box.parentElement) boxes.push(box.getBoundingClientRect());
+    const inside = (a, b) => a.left >= b.left - 1 && a.right <= b.right + 1 && a.bottom <= b.bottom + 2;
+    return [...range.getClientRects()].every(line => boxes.every(box => inside(line, box)));
+})"""
 
 
 def test_every_field_is_there_whole(show, page, folder):
@@ -28,13 +45,14 @@ def test_links_are_read_from_either_end_and_lead_on(show, page, folder):
 
 
 def test_an_entry_is_named_as_on_the_command_line(show, page):
-    for reference in ("13", "34775168", "last"):
+    for reference in ("16", open_log(EXAMPLE).get(16).id[:8], "last"):
         show(EXAMPLE, f"entry?id={reference}")
-        expect(page.locator("h1")).to_have_text("Yen prices show 100 times too low")
+        expect(page.locator("h1")).to_have_text("Keep sessions in Postgres")
     show(EXAMPLE, "entry?id=nobody")
     expect(page.get_by_role("alert")).to_contain_text("No entry 'nobody'")
 
 
+@with_page(firefox=True)
 def test_a_recorded_diff_is_shown_by_file(show, page, repo):
     repo.write("gone.txt", "old\n")
     repo.write("before.txt", "moved whole\n")
@@ -71,12 +89,27 @@ def test_changes_that_no_line_shows_are_named(show, page, repo):
     )
 
 
-def test_a_long_file_opens_on_a_click_and_counts_what_it_leaves_out(show, page, folder):
-    folder.write("logs/diff/e0.diff", "diff --git a/x b/x\n@@ -0,0 +1,10004 @@\n" + "+line\n" * 10_004)
-    show(write_rows(folder.log, [{}]), "entry?id=e0")
+def test_a_long_file_opens_on_a_click_and_its_hint_prints_the_rest(show, page, folder):
+    patch = "diff --git a/x b/x\n@@ -0,0 +1,10004 @@\n" + "+line\n" * 10_004
+    folder.write("my logs/diff/e0.diff", patch)
+    show(write_rows(folder.root / "my logs/it's.csv", [{}]), "entry?id=e0")
     expect(page.locator(".diff tr")).to_have_count(0)
     page.locator(".diff summary").click()
-    expect(page.locator(".remark")).to_have_text(
-        "5 more lines not shown. For all of them: l-log view 0 --diff"
-    )
+    expect(page.locator(".remark")).to_contain_text("5 more lines not shown. For all of them: l-log diff 0")
     expect(page.locator("tr.added")).to_have_count(9_999)
+    assert run_suggested(folder, page.locator(".remark .command").inner_text()) == patch
+
+
+def test_a_backslash_n_in_a_string_of_a_code_block_stays_as_written(show, page, folder):
+    show(write_rows(folder.log, [{"solution": r'```py\nprint("a\nb")\nx = 1\n```'}]), "entry?id=e0")
+    assert page.locator(".told pre").inner_text() == 'print("a\\nb")\nx = 1'
+
+
+@with_page(**PHONE)
+def test_a_phone_shows_long_paths_whole(show, page, folder):
+    path = "packages/storefront/src/components/checkout/PaymentMethodSelectorWithSavedCards.test.tsx"
+    folder.write("logs/diff/e0.diff", f"diff --git a/{path} b/{path}\n@@ -0,0 +1 @@\n+x\n")
+    log = write_rows(folder.log, [{"files": path}, {"files": path}])
+    for view, places in {"entry?id=e0": 3, "timeline": 2, "overview": 1, f"file?path={path}": 1}.items():
+        show(log, view)
+        assert page.evaluate(WHOLLY_SHOWN, path) == [True] * places, view

@@ -5,7 +5,14 @@ from playwright.sync_api import expect
 from support import shared
 
 from lean_log import open_log
-from web.driving import EXAMPLE, expect_names, numbered, visit, write_rows
+from web.driving import (
+    EXAMPLE,
+    expect_names,
+    numbered,
+    visit,
+    with_page,
+    write_rows,
+)
 
 # Each arrow from its geometry alone: the dots its line touches, the dot it points at, and if it is dashed.
 ARROWS = """() => {
@@ -29,6 +36,7 @@ def arrows(page):
     return sorted(map(tuple, page.evaluate(ARROWS)))
 
 
+@with_page(firefox=True)
 def test_stated_links_are_solid_and_inferred_ones_dashed(show, page, folder):
     show(write_rows(folder.log, [{"files": "a.py"}, {"causeIds": "e0"}, {"files": "a.py"}]), "graph")
     expect_names(page, numbered(2, 1, 0))
@@ -76,6 +84,7 @@ def test_focus_keeps_a_neighbourhood_and_a_click_opens_an_entry(show, page, fold
     expect(page.locator("h1")).to_have_text("Entry 2")
 
 
+@with_page(firefox=True)
 def test_it_pans_and_zooms(show, page, folder):
     show(write_rows(folder.log, [{}] * 60), "graph")
     sheet, last = page.locator(".sheet"), page.get_by_text("Entry 0", exact=True)
@@ -97,6 +106,45 @@ def test_it_pans_and_zooms(show, page, folder):
     expect(page.get_by_text("Entry 59", exact=True)).to_be_in_viewport()
 
 
+@pytest.mark.parametrize("count", [4, 60])
+def test_it_zooms_about_the_centre_after_fitting(serve, page, folder, count):
+    def centre():
+        box = page.locator(".sheet").bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    visit(page, serve(write_rows(folder.log, [{}] * count)), "graph")
+    page.get_by_label("Fit").click()
+    fitted = centre()
+    for key in "+++-----":
+        page.keyboard.press(key)
+        assert centre() == pytest.approx(fitted, abs=2)
+
+
+def test_a_focus_has_the_entries_of_the_command(show, page, folder):
+    rng = random.Random(1)
+    rows = [
+        {"files": rng.choice("abcdef"), "causeIds": f"e{rng.randrange(n)}" * (n % 3 > 0)}
+        for n in range(1, 24)
+    ]
+    for n in (5, 11, 20):
+        rows[n]["tags"] = f"replaces:e{n - 4}"
+    log = open_log(write_rows(folder.log, rows))
+    show(folder.log, "graph")
+    for entry in range(0, 23, 2):
+        for depth, inferred in ((None, True), (2, True), (None, False)):
+            route = f"#/graph?focus=e{entry}&depth={depth or ''}&inferred={int(inferred)}"
+            page.evaluate("hash => location.hash = hash", route)
+            nodes = log.related(entry, depth=depth, inferred=inferred, replacements=True).graph.nodes
+            expect_names(page, numbered(*sorted((node.position for node in nodes.values()), reverse=True)))
+
+
+def test_the_whole_chain_is_reached_however_long(show, page, folder):
+    show(write_rows(folder.log, [{"causeIds": f"e{n - 1}" * (n > 0)} for n in range(205)]), "graph?focus=e0")
+    expect_names(page, numbered(4, 3, 2, 1, 0))
+    page.get_by_role("link", name="Newer").click()
+    expect_names(page, numbered(*range(204, 4, -1)))
+
+
 def test_a_large_graph_comes_in_pages(show, page, folder):
     show(write_rows(folder.log, [{"files": "a.py"}] * 203), "graph")
     expect(page.locator(".row")).to_have_count(200)
@@ -109,4 +157,6 @@ def test_a_large_graph_comes_in_pages(show, page, folder):
 def test_it_has_the_links_of_the_library(show, page, name):
     log = shared(f"real-logs/{name}") if name else EXAMPLE
     show(log, "graph")
-    assert arrows(page) == sorted((e.cause, e.effect, e.is_inferred) for e in open_log(log).graph().edges)
+    assert arrows(page) == sorted(
+        (e.cause, e.effect, e.kind != "stated") for e in open_log(log).graph(replacements=True).edges
+    )

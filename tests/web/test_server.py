@@ -1,4 +1,4 @@
-"""The command and the server's guards, through a real process and plain HTTP."""
+"""The command and the server's guards, through plain HTTP."""
 
 import json
 import os
@@ -14,16 +14,12 @@ from urllib.parse import quote, urlsplit
 import pytest
 from support import COMMAND, require
 
-from web.driving import EXAMPLE, write_rows
-
-
-def fetch(address, path, method="GET", body=None, **headers):
-    connection = HTTPConnection(urlsplit(address).netloc)
-    connection.request(method, path, body, {name.replace("_", "-"): text for name, text in headers.items()})
-    response = connection.getresponse()
-    response.text = response.read().decode()
-    connection.close()
-    return response
+from web.driving import (
+    EXAMPLE,
+    fetch,
+    serving,
+    write_rows,
+)
 
 
 def ask(address, question):
@@ -93,7 +89,7 @@ def test_it_changes_and_stores_nothing(folder, serve, tmp_path):
     # What a form on another site could send.
     assert fetch(address, "/api/drop", "POST", EXAMPLE.read_bytes(), Content_Type="text/plain").status == 400
     key = json.loads(fetch(address, "/api/drop", "POST", EXAMPLE.read_bytes(), Content_Type="text/csv").text)
-    assert ask(address, f"entries?dropped={key['dropped']}")["matching"] == 14
+    assert ask(address, f"entries?dropped={key['dropped']}")["matching"] == 17
     assert ask(address, "entries")["matching"] == 1
     assert files() == before
 
@@ -110,6 +106,8 @@ def test_bad_questions_get_a_cause_and_a_remedy(serve):
         "entries?offset=-1": 400,
         "entries?since=soon": 400,
         "graph?focus=0&depth=%C2%B2": 400,
+        "entries?state=asleep": 400,
+        "file?path=%00": 400,
         "entry?id=nobody": 404,
         "entry?id=" + "9" * 5000: 404,
         "entries?dropped=gone": 404,
@@ -122,7 +120,7 @@ def test_no_filter_or_query_is_syntax(serve):
     address = serve(EXAMPLE)
     for text in ['"', "' OR 1=1 --", "NEAR(", "*", "%", "[", "\0", "\\", ","]:
         for view in ("entries", "graph", "overview"):
-            for name in ("q", "tag", "file", "agent"):
+            for name in ("q", "tag", "file", "path", "agent"):
                 assert fetch(address, f"/api/{view}?{name}={quote(text)}").status == 200, (view, name, text)
 
 
@@ -134,21 +132,24 @@ def test_an_abandoned_search_leaves_the_index_alone(folder, serve, tmp_path):
     connection.request("GET", "/api/graph?q=roble")
     connection.close()
     for _ in range(3):
-        assert ask(address, "graph?q=roble")["matching"] == 1400
+        assert ask(address, "graph?q=roble")["matching"] == 1700
     assert (list(index.parent.iterdir()), index.stat().st_ino) == ([index], built)
 
 
-def test_a_taken_port_gives_way_to_a_free_one(serve):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        address = serve(EXAMPLE, port=taken.getsockname()[1])
+def test_a_taken_port_gives_way_to_a_free_one():
+    with (
+        socket.create_server(("127.0.0.1", 0)) as taken,
+        serving(EXAMPLE, port=taken.getsockname()[1]) as address,
+    ):
         assert urlsplit(address).port != taken.getsockname()[1]
-    assert ask(address, "entries")["matching"] == 14
+        assert ask(address, "entries")["matching"] == 17
 
 
-def test_l_log_vis_is_the_same_command(serve):
+def test_l_log_vis_is_the_same_command():
     script = shutil.which("l-log-vis", path=Path(sys.executable).parent)
     require(script, "the installed scripts")
-    assert ask(serve(EXAMPLE, command=[script]), "entries")["log"]["name"] == "example.csv"
+    with serving(EXAMPLE, command=[script]) as address:
+        assert ask(address, "entries")["log"]["name"] == "example.csv"
 
 
 def test_a_file_that_is_no_log_is_an_error(folder):

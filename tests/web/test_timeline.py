@@ -1,13 +1,20 @@
-import pytest
 from playwright.sync_api import expect
 from support import shared
 
-from web.driving import EXAMPLE, expect_names, numbered, visit, write_rows
+from web.driving import (
+    EXAMPLE,
+    expect_names,
+    numbered,
+    visit,
+    with_page,
+    write_rows,
+)
 
 
+@with_page(firefox=True)
 def test_a_card_shows_its_entry_under_its_day(show, page):
     show(EXAMPLE)
-    expect(page.locator(".showing")).to_have_text("Showing 14 of 14 entries")
+    expect(page.locator(".showing")).to_have_text("Showing 17 of 17 entries")
     day = page.locator(".day", has_text="The connection pool runs dry under load")
     for text in (
         "Mar 10, 2026",
@@ -29,6 +36,7 @@ def test_a_card_shows_its_entry_under_its_day(show, page):
     )
 
 
+@with_page(firefox=True)
 def test_scrolling_reaches_every_entry_once_in_either_order(show, page, folder):
     show(write_rows(folder.log, [{}] * 70))
     expect(page.locator(".showing")).to_have_text("Showing 30 of 70 entries")
@@ -40,6 +48,7 @@ def test_scrolling_reaches_every_entry_once_in_either_order(show, page, folder):
     expect_names(page, numbered(*range(30)))
 
 
+@with_page(firefox=True)
 def test_clicks_filter_and_the_address_remembers(show, page):
     show(EXAMPLE)
     for chip, count in (
@@ -48,7 +57,7 @@ def test_clicks_filter_and_the_address_remembers(show, page):
         (".agent:has-text('Codex')", 2),
     ):
         page.locator(f".card .chip{chip}").first.click()
-        expect(page.locator(".showing")).to_have_text(f"Showing {count} of 14 entries")
+        expect(page.locator(".showing")).to_have_text(f"Showing {count} of 17 entries")
     page.reload()
     expect_names(page, ["Raise the pool size (did not help)", "Checkout hangs under load"])
     page.go_back()
@@ -56,10 +65,10 @@ def test_clicks_filter_and_the_address_remembers(show, page):
     page.locator(".removable", has_text="shop/db.py").click()
     expect(page.locator(".card")).to_have_count(6)
     page.get_by_text("Clear all").click()
-    expect(page.locator(".card")).to_have_count(14)
+    expect(page.locator(".card")).to_have_count(17)
 
 
-@pytest.mark.parametrize("page", [{"timezone_id": "America/Los_Angeles"}], indirect=True)
+@with_page(timezone_id="America/Los_Angeles")
 def test_days_are_the_readers_own(show, page, folder):
     times = ["2026-03-02T07:59:00Z", "2026-03-02", "2026-03-03T07:59:00Z", "2026-03-03T08:00:00Z", ""]
     show(write_rows(folder.log, [{"created-at": time} for time in times]))
@@ -71,12 +80,38 @@ def test_days_are_the_readers_own(show, page, folder):
     expect(page.locator(".day h2 strong")).to_have_text(["Mar 2, 2026"])
 
 
-@pytest.mark.parametrize("page", [{"timezone_id": "America/Los_Angeles"}], indirect=True)
+@with_page(timezone_id="America/Los_Angeles")
 def test_a_day_has_one_heading_when_some_entries_have_only_a_date(show, page, folder):
     times = ["2026-03-01T20:00:00Z", "2026-03-02", "2026-03-02T03:00:00Z", "2026-03-02T20:00:00Z"]
     show(write_rows(folder.log, [{"created-at": time} for time in times]))
     expect(page.locator(".day h2 strong")).to_have_text(["Mar 2, 2026", "Mar 1, 2026"])
     expect_names(page, numbered(3, 1, 2, 0))
+
+
+@with_page(firefox=True)
+def test_a_typed_date_is_one_step_back_and_the_box_follows(show, page):
+    show(EXAMPLE, "timeline?tag=bug")
+    since = page.get_by_label("From", exact=True)
+    for keys, day, count in (("03102026", "2026-03-10", 2), ("03122026", "2026-03-12", 1)):
+        since.focus()
+        page.keyboard.type(keys)
+        expect(page.locator(".card")).to_have_count(count)
+        expect(since).to_have_value(day)
+        if count == 2:
+            page.get_by_role("searchbox").focus()
+    for day, count in (("2026-03-10", 2), ("", 5)):
+        page.evaluate("history.back()")
+        expect(page.locator(".card")).to_have_count(count)
+        expect(since).to_have_value(day)
+
+
+def test_half_a_date_does_not_stay_in_the_box(show, page):
+    show(EXAMPLE, "timeline?since=2026-03-10")
+    since = page.get_by_label("From", exact=True)
+    since.focus()
+    page.keyboard.press("Backspace")
+    page.get_by_role("searchbox").focus()
+    expect(since).to_have_value("2026-03-10")
 
 
 def test_typing_searches_in_the_order_of_the_command(show, page, folder):
@@ -115,7 +150,7 @@ def test_near_and_empty_results_say_so(show, page):
     show(EXAMPLE, "timeline?q=zzqqxx")
     expect(page.get_by_role("heading")).to_have_text("Nothing matches")
     page.get_by_text("Clear search and filters").click()
-    expect(page.locator(".card")).to_have_count(14)
+    expect(page.locator(".card")).to_have_count(17)
 
 
 def test_a_count_that_stops_early_says_so(serve, page, folder):

@@ -32,7 +32,7 @@ function behind(route, { entries, total }) {
 function writerLabel(route, writer) {
   if (!writer) return h("div.writer", {}, h("span.faint", {}, "Not recorded"));
   const link = h("a", { href: route.entry(writer.id), title: `${nameOf(writer)}\n${dateText(writer.time)}`, dir: "auto" }, nameOf(writer));
-  return h("div.writer", {}, link, badges(writer));
+  return h("div.writer", {}, link, writer.isCommit ? h("span.sha", { title: "A commit" }, writer.id) : badges(writer));
 }
 
 function run(route, { lines, writers }, [first, last, place]) {

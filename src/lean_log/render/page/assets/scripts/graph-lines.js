@@ -66,5 +66,5 @@ export function edgeLine(edge, rows) {
 export function dot(row, place, { state }) {
   const [cx, cy] = [x(row.lane), y(place)];
   const circle = svg("circle", { class: "dot", "data-state": state, cx, cy, r: RADIUS, "--colour": colourOf(row) });
-  return [circle, state === "dead-end" && svg("path", { class: "cross", d: `M${cx - 3.5} ${cy - 3.5}l7 7m0 -7l-7 7` })];
+  return [circle, state === "dead-end" && svg("path", { class: "cross", d: `M${cx - 4} ${cy - 4}l8 8m0 -8l-8 8` })];
 }
