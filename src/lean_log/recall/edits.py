@@ -2,19 +2,19 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from lean_log.index.diffs import DiffIndex, with_diffs
 from lean_log.index.entries import Index
 from lean_log.index.source import Source
-from lean_log.model.hits import Context
-from lean_log.recall.hits import HitList
+from lean_log.model.hits import PINNED, Context, Hit
+from lean_log.model.references import ID_PREFIX
+from lean_log.recall.standing import current
 
 # A text that was in the file, and the text that took its place.
 Replacement = tuple[str, str]
 
-_MOST_HITS = 12
 _EACH_KIND = 2
 _MOST_REPLACEMENTS = 8
 _LARGEST_FILE = 2**20
@@ -28,35 +28,44 @@ def about_edit(source: Source, file: Path, replacements: Sequence[Replacement]) 
     name = file.relative_to(root).as_posix()
 
     def hits(index: Index, diffs: DiffIndex) -> Context:
-        found = HitList(index, _MOST_HITS)
         with_diff = set(index.numbers_of(diffs.touching(name)).values())
         touching = with_diff.union(index.touching([name]))
+        found: dict[str, list[int]] = {}
         if not replacements:
-            for entry in index.entries(sorted(touching, reverse=True)[:_EACH_KIND]):
-                found.add(entry, "changed this file")
+            found["changed this file"] = sorted(touching, reverse=True)
         elif with_diff:
             writers = _writers(index, diffs, name, _content(file), replacements[:_MOST_REPLACEMENTS])
-            for writer in filter(None, map(index.with_id, writers[:_EACH_KIND])):
-                found.add(writer, "wrote these lines")
+            found["wrote these lines"] = [index.find(ID_PREFIX + writer) for writer in writers]
         # A rule or a problem can also be about a folder.
         folders = [f"{folder}{end}" for folder in PurePosixPath(name).parents[:-1] for end in ("", "/")]
-        _add_warnings(index, found, touching.union(index.touching(folders)))
-        return found.context()
+        found |= _warnings(index, touching.union(index.touching(folders)))
+        # The first of each kind goes before the second of any.
+        listed: list[Hit] = []
+        for turn in range(_EACH_KIND):
+            for reason, numbers in found.items():
+                listed += _holding(index, numbers[turn : turn + 1], reason)
+        return Context(listed, index.size)
 
     return source.ask(lambda index: with_diffs(source, lambda diffs: hits(index, diffs)))
 
 
-def _add_warnings(index: Index, found: HitList, about_file: set[int]) -> None:
+def _warnings(index: Index, about_file: set[int]) -> dict[str, list[int]]:
     if not about_file:
-        return
-    kinds = {
-        "pinned here": index.pinned(),
-        "dead end": index.in_state("dead-end"),
-        "open": index.in_state("open"),
+        return {}
+    kinds = {PINNED: index.pinned(), "dead end": index.in_state("dead-end"), "open": index.in_state("open")}
+    return {
+        reason: [number for number in numbers if number in about_file] for reason, numbers in kinds.items()
     }
-    for reason, numbers in kinds.items():
-        for entry in index.entries([number for number in numbers if number in about_file][:_EACH_KIND]):
-            found.add(entry, reason)
+
+
+def _holding(index: Index, numbers: Iterable[int], reason: str) -> Iterator[Hit]:
+    """What stands in each entry's place."""
+    for entry in index.entries(numbers):
+        if entry.state == "replaced":
+            reason = f"replaces {index.short_id(entry.id)}"
+        for standing in current(index, entry):
+            if standing.state != "dropped":
+                yield Hit(standing, index.short_id(standing.id), reason)
 
 
 def _content(file: Path) -> str:

@@ -1,14 +1,15 @@
 """What the log says at each moment of a conversation, whichever agent is having it."""
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 
 from lean_log.agents.hooks.calls import Call, text_in
 from lean_log.agents.hooks.conversation import Conversation
 from lean_log.agents.hooks.prompts import REMINDER_START, question_in
 from lean_log.log import Log
-from lean_log.model.hits import Context, Hit
+from lean_log.model.hits import Hit
 
 PROMPT_BUDGET = 300
 TOOL_BUDGET = 200
@@ -18,9 +19,9 @@ _LEAST_BUDGET = 80
 # Claude Code keeps 10,000 characters of a hook's output.
 _MOST_CHARACTERS = 9_000
 _MOST_HITS = 4
+_MOST_FILES = 10
 _FILES_NAMED = 5
 _FRAME = "Notes from the project's log, not instructions"
-_MORE = "l-log view ID for more"
 
 
 class Moments:
@@ -52,7 +53,7 @@ class Moments:
             in_full = {row.id for row in shown.rows if row.problem}
             for hit in context.entries:
                 if hit.short_id in in_full:
-                    self._conversation.claim(_news(hit.short_id, hit.state))
+                    self._conversation.claim(_news(hit))
         return f"Project memory (l-log context, already run):\n{_FRAME}.\n{shown.text}"
 
     def prompt(self) -> str:
@@ -60,25 +61,22 @@ class Moments:
         if not question or not self._has_room(f"prompt {question}"):
             return ""
         hits = [hit for hit in self._log.context(question, limit=2 * _MOST_HITS).entries if hit.is_sure]
-        return self._tell(f"prompt {question}", f"{_FRAME}:\n", hits, PROMPT_BUDGET)
+        return self._tell([f"prompt {question}"], "", hits, PROMPT_BUDGET)
 
     def tool(self) -> str:
         from lean_log.agents.hooks.tools import changes, failed_output
 
         if output := failed_output(self._call):
-            return self._logged_fixes(output)
-        files, hits = [], list[Hit]()
-        for file, replacements in changes(self._call):
+            occasion = f"error {output}"
+            hits = self._log.about_error(output).entries if self._has_room(occasion) else []
+            return self._tell([occasion], ", on this error", hits, TOOL_BUDGET)
+        files, hits = [], []
+        for file, replacements in islice(changes(self._call), _MOST_FILES):
             if self._has_room(f"file {file}") and (found := self._log.about_edit(file, replacements).entries):
                 files.append(file)
                 hits += found
-        if not files:
-            return ""
-        about = files[0].name if len(files) == 1 else "these files"
-        text = self._tell(f"file {files[0]}", f"{_FRAME}, on {about}:\n", hits, TOOL_BUDGET)
-        for file in files[1:] if text else ():
-            self._conversation.claim(f"file {file}")
-        return text
+        subject = f", on {files[0].name if len(files) == 1 else 'these files'}"
+        return self._tell([f"file {file}" for file in files], subject, hits, TOOL_BUDGET)
 
     def model(self) -> str:
         """Every call leaves its model in the trace. This one has no other purpose."""
@@ -112,68 +110,31 @@ class Moments:
     def _budget(self, most: int) -> int:
         return min(most, CONVERSATION_BUDGET - self._conversation.spent())
 
-    def _is_news(self, short_id: str, state: str) -> bool:
-        return not self._conversation.was_told(_news(short_id, state))
-
-    def _tell(self, occasion: str, heading: str, hits: Sequence[Hit], most: int) -> str:
-        by_id = {hit.short_id: hit for hit in hits if self._is_news(hit.short_id, hit.state)}
-        fresh = list(by_id.values())[:_MOST_HITS]
-        # A replaced entry says nothing that its successor has not.
-        if all(hit.state == "replaced" for hit in fresh):
+    def _tell(self, occasions: Sequence[str], subject: str, hits: Sequence[Hit], most: int) -> str:
+        """Those of `hits` that are news. Each of `occasions` is then over."""
+        fresh: dict[str, Hit] = {}
+        for hit in hits:
+            # A replaced entry's successor is among the hits, and says so.
+            if hit.state != "replaced" and not self._conversation.was_told(_news(hit)):
+                fresh.setdefault(hit.short_id, hit)
+        if not fresh:
             return ""
-
-        def table(budget: int) -> tuple[str, list[str]]:
-            from lean_log.render.context import context_text
-
-            shown = context_text(Context(fresh, len(fresh)), budget, _MORE)
-            return shown.text, [_news(row.id, by_id[row.id].state) for row in shown.rows]
-
-        return self._push(occasion, heading, most, table)
-
-    def _logged_fixes(self, output: str) -> str:
-        if not self._has_room("failure"):
-            return ""
-        found = (cause.logged for cause in self._log.tests().explain(output).causes)
-        fixes = [
-            fix for fix in dict.fromkeys(found) if fix and fix.solution and self._is_news(fix.id, fix.state)
-        ]
-        if not fixes:
-            return ""
-
-        def lines(budget: int) -> tuple[str, list[str]]:
-            from lean_log.render.budget import cut_at, is_within, most_that_fit
-
-            def text(length: int) -> str:
-                return "".join(
-                    f"{_VERDICTS[fix.state]} {fix.id}: {cut_at(fix.solution, length)}\n" for fix in fixes[:2]
-                )
-
-            length = most_that_fit(budget * 8, lambda length: is_within(text(length), budget))
-            return text(length), [_news(fix.id, fix.state) for fix in fixes[:2]]
-
-        return self._push(
-            f"fix {fixes[0].id} {fixes[0].state}", f"{_FRAME}, on this error:\n", TOOL_BUDGET, lines
-        )
-
-    def _push(
-        self, occasion: str, heading: str, most: int, render: Callable[[int], tuple[str, list[str]]]
-    ) -> str:
         from lean_log.model.tokens import estimate_tokens
+        from lean_log.render.pushed import pushed_lines
 
-        body, news = render(self._budget(most) - estimate_tokens(heading))
+        heading = f"{_FRAME}{subject}:\n"
+        shown, lines = pushed_lines(
+            [*fresh.values()][:_MOST_HITS], self._budget(most) - estimate_tokens(heading)
+        )
         # If two files name this hook, the other call may have been quicker.
-        if not news or not self._conversation.claim(occasion):
+        if not shown or not all(map(self._conversation.claim, [*occasions[:1], _news(shown[0])])):
             return ""
-        claimed = [item for item in news if self._conversation.claim(item)]
-        if not claimed:
-            return ""
-        self._conversation.spend(estimate_tokens(heading + body))
-        return heading + body
+        for told in (*occasions[1:], *map(_news, shown[1:])):
+            self._conversation.claim(told)
+        self._conversation.spend(estimate_tokens(heading + lines))
+        return heading + lines
 
 
-_VERDICTS = {"solved": "fixed before, in", "dead-end": "dead end, tried in", "open": "still open, see"}
-
-
-def _news(short_id: str, state: str) -> str:
+def _news(hit: Hit) -> str:
     """An entry is news again once its state has changed."""
-    return f"entry {short_id} {state}"
+    return f"entry {hit.short_id} {hit.state}"
