@@ -200,6 +200,12 @@ class Log:
 
         return about_edit(self._source, file, replacements)
 
+    def about_error(self, output: str) -> Context:
+        """For l-log's own front ends: the fixes and dead ends for the errors in a command's output."""
+        from lean_log.runs.fixes import about_error
+
+        return about_error(self._source.quiet(), output)
+
     def graph(self, *, inferred: bool = True, replacements: bool = False) -> Graph:
         """Every entry and link."""
         from lean_log.recall.graph import whole
