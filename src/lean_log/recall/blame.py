@@ -1,6 +1,7 @@
 """The writer of each line of a file: an entry where one wrote it, else a commit."""
 
 from collections.abc import Collection, Mapping
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from lean_log.model.origins import Lines
 from lean_log.recall.file_commits import commits_by_sha
 from lean_log.recall.lines import Tracer, split_lines
 from lean_log.recall.targets import Target, no_such_file
-from lean_log.vcs.blame import Blamed, blame, cut_commits
+from lean_log.vcs.blame import Blamed, blame, cut_commits, is_later
 
 _LARGEST_FILE = 16 * 2**20
 
@@ -33,7 +34,7 @@ def lines_by_writer(
         # git knows of moves and renames that no diff shows.
         for path in sorted({origin.path for origin in blamed.values()}):
             tracer.trace(path, [line for line, origin in blamed.items() if origin.path == path])
-        return tracer.writers
+        return _movers(source, tracer.movers, blamed) | tracer.writers
 
     writers = with_diffs(source, find_writers)
     if commits and source.repository:
@@ -70,6 +71,16 @@ def _blame(source: Source, target: Target, lines: Collection[int]) -> dict[int, 
     except GitError as error:
         source.note(f"no commit can be named, and nothing is fetched: {error.cause}")
         return {}
+
+
+def _movers(source: Source, movers: Mapping[int, Entry], blamed: Mapping[int, Blamed]) -> dict[int, Entry]:
+    """Where git does not see a move, its commit is the mover's own, and the entry says more."""
+
+    @cache
+    def is_own(sha: str, entry: Entry) -> bool:
+        return not sha or is_later(source.repository or source.cwd, sha, entry.last_commit_short_sha)
+
+    return {line: movers[line] for line in movers.keys() & blamed if is_own(blamed[line].sha, movers[line])}
 
 
 def _commits(source: Source, root: Path, shas: Mapping[int, str]) -> dict[int, Entry]:

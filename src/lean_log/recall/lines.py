@@ -13,8 +13,9 @@ from lean_log.index.diffs import DiffIndex
 from lean_log.index.entries import Index
 from lean_log.model.entry import Entry, time_key
 from lean_log.model.patch import split_patch
-from lean_log.recall.passages import Passage, with_gaps_filled
-from lean_log.recall.written import Change, Hunk, runs_of
+from lean_log.recall.alignment import placed_runs, with_gaps_filled
+from lean_log.recall.passages import Passage, Run
+from lean_log.recall.written import Change
 from lean_log.record.secrets import redact
 
 _DIFFS_A_LOOKUP = 8
@@ -35,10 +36,14 @@ def split_lines(text: str) -> list[str]:
 
 
 class Tracer:
-    """`writers` has the entry of each line traced so far, by its number. It may have others, unchecked."""
+    """`writers` has the entry that wrote each line traced, and `movers` the first that moved it.
+
+    Both go by the line's number, and also hold guesses for lines that were not asked about.
+    """
 
     def __init__(self, index: Index, diffs: DiffIndex, text: str) -> None:
         self.writers: dict[int, Entry] = {}
+        self.movers: dict[int, Entry] = {}
         self._index = index
         self._diffs = diffs
         # An empty line 0 makes a line's place its number.
@@ -62,34 +67,35 @@ class Tracer:
 
     def _read(self, entry: Entry, path: str, places: set[int]) -> None:
         change = Change(split_patch(self._diffs.folder.read(entry.id) or b""), path)
-        moved_here = defaultdict(set)
-        for hunk in change.hunks:
-            new = self._new_lines(hunk)
-            moves = change.moves(hunk) if not places.isdisjoint(new) else {}
-            for place, place_in_hunk in new.items():
-                if place_in_hunk in moves:
-                    moved_here[moves[place_in_hunk]].add(place)
-            self._credit(entry, [place for place in new if new[place] not in moves])
         removed = set(change.removed.bare)
         self._settled.update(place for place in self.writers if self._file.bare[place] in removed)
-        for old_path, moved in moved_here.items():
-            self.trace(old_path, (moved & places) - self.writers.keys(), entry)
+        moved_from = defaultdict(set)
+        for place, place_in_diff in self._new_lines(entry, change).items():
+            if old_path := change.moves.get(place_in_diff):
+                self.movers[place] = entry
+                moved_from[old_path].add(place)
+            else:
+                self.writers[place] = entry
+        for old_path, moved in moved_from.items():
+            self.trace(old_path, moved & places, entry)
 
-    def _new_lines(self, hunk: Hunk) -> dict[int, int]:
-        """For each line of the file that is new in the hunk, its place there."""
-        runs = runs_of(hunk.after, self._file, hunk.first_line)
+    def _new_lines(self, entry: Entry, change: Change) -> dict[int, int]:
+        """For each line of the file that is new in the diff and no later entry's, its place in the diff."""
+        runs = placed_runs(change.after, self._file)
+        repeaters = self._repeaters(change, runs) if entry.state not in ("dead-end", "dropped") else set()
+        taken = {place for place, writer in self.writers.items() if writer.id not in repeaters}
         found: dict[int, int] = {}
-        for match in with_gaps_filled(hunk.after, self._file, runs, self.writers):
-            if new := hunk.new_places.intersection(match.ours):
-                found |= dict.fromkeys(match.theirs, min(new))
+        for match in with_gaps_filled(change.after, self._file, runs, taken):
+            if new := change.new_places.intersection(match.ours):
+                found |= dict.fromkeys(set(match.theirs) - taken, min(new))
         return found
 
-    def _credit(self, entry: Entry, places: list[int]) -> None:
-        """After a squash merge a later diff can repeat an entry's work, which is still the entry's."""
-        for place in places:
-            is_repeated = place not in self._settled and entry.state not in ("dead-end", "dropped")
-            if place not in self.writers or is_repeated:
-                self.writers[place] = entry
+    def _repeaters(self, change: Change, runs: list[Run]) -> set[str]:
+        """Later entries that added these lines though nobody had removed them, as after a squash merge."""
+        matches = (match for run in runs for match in run.matches)
+        places = {match.theirs.start for match in matches if change.new_places.intersection(match.ours)}
+        again = filter(self._file.is_unique, places.intersection(self.writers) - self._settled)
+        return {self.writers[place].id for place in again}
 
     def _candidates(self, path: str, places: set[int]) -> set[str]:
         """The diffs that changed these lines or the lines beside them, or that show both neighbours."""

@@ -1,32 +1,27 @@
-"""Finding the lines that two texts share, however a formatter has spaced, quoted or wrapped them."""
+"""Comparing lines of text, however a formatter has spaced, quoted or wrapped them."""
 
 import re
 from bisect import bisect
-from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate, islice, pairwise, takewhile
+from itertools import accumulate
 from typing import NamedTuple
 
-# A run with this many letters and digits is no accident. git's blame asks the same of a moved line.
-DISTINCTIVE = 20
-_FORMATTERS_CHOICE = str.maketrans("", "", " \t\r\n\f\v\ufeff\"'`\\(),;")
+from lean_log.recall.added import FORMATTERS_CHOICE
+
+# Stands where a passage leaves lines out, and matches nothing.
+CUT = "\0"
+_BARE = str.maketrans("", "", FORMATTERS_CHOICE.decode() + "\ufeff")
 _NO_MEANING = re.compile(r"[\s\ufeff\\]+|[,;](?=\s*(?:[)\]}]|$))")
+_NEEDLESS_PAIR = re.compile(r'"(\w+)"(?=:)|\((\w+)\)(?==>)')
 _START_LENGTH = 12
 _PLACES_TRIED = 16
-_LONGEST_GAP = 200
 
 
-def bare(text: str) -> str:
-    """`text` without the characters that a formatter may add, drop or swap."""
-    return text.translate(_FORMATTERS_CHOICE)
-
-
-def _spelling(line: str) -> str:
-    """Like `bare`, but keeps what only a new wrapping excuses: `(a + b) * c` is not `a + b * c`."""
-    line = _NO_MEANING.sub("", line).replace("'", '"')
-    return re.sub(r'"(\w+)"(?=:)|\((\w+)\)(?==>)', r"\1\2", line)
+def spelling(line: str) -> str:
+    """A line without its format. Other brackets count: `(a + b) * c` is not `a + b * c`."""
+    return _NEEDLESS_PAIR.sub(r"\1\2", _NO_MEANING.sub("", line).replace("'", '"'))
 
 
 def weight(text: str) -> int:
@@ -34,26 +29,31 @@ def weight(text: str) -> int:
 
 
 class Passage:
-    def __init__(self, lines: Sequence[str]) -> None:
-        self.lines = lines
-        self.bare = [bare(line) for line in lines]
+    """`bare` has each line without any character that a formatter may add, drop or swap.
 
-    @cached_property
-    def _joined(self) -> tuple[str, list[int]]:
-        return "".join(self.bare), [0, *accumulate(map(len, self.bare))]
+    `numbers` says where the lines stood in their file, if the passage leaves some out.
+    """
+
+    def __init__(self, lines: Sequence[str], numbers: Sequence[int] = ()) -> None:
+        self.lines = lines
+        self.numbers = numbers or range(len(lines))
+        self.bare = [line.translate(_BARE) for line in lines]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def is_blank(self, place: int) -> bool:
+        return 0 <= place < len(self.lines) and not self.lines[place].strip()
+
+    def is_unique(self, place: int) -> bool:
+        return self._copies[self.bare[place]] == 1 and any(map(str.isalnum, self.bare[place]))
 
     def starts(self, place: int) -> set[str]:
         """What to look a line up by: itself, and the start of the text from there on."""
+        if not self.bare[place]:
+            return set()
         text, offsets = self._joined
         return {self.bare[place], text[offsets[place] : offsets[place] + _START_LENGTH]}
-
-    @cached_property
-    def _places(self) -> dict[str, list[int]]:
-        places = defaultdict(list)
-        for place, line in enumerate(self.bare):
-            for start in self.starts(place) if line else ():
-                places[start].append(place)
-        return places
 
     def places_starting(self, starts: Iterable[str], near: int) -> list[int]:
         """Nearest first."""
@@ -66,9 +66,25 @@ class Passage:
 
     def after_closers(self, place: int) -> int:
         """Past any lines such as `)`, which wrapping puts after a statement."""
-        while place < len(self.lines) and not self.bare[place] and self.lines[place].strip():
+        while place < len(self.lines) and not self.bare[place] and not self.is_blank(place):
             place += 1
         return place
+
+    @cached_property
+    def _copies(self) -> Counter[str]:
+        return Counter(self.bare)
+
+    @cached_property
+    def _joined(self) -> tuple[str, list[int]]:
+        return "".join(self.bare), [0, *accumulate(map(len, self.bare))]
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for place in range(len(self.lines)):
+            for start in self.starts(place):
+                places[start].append(place)
+        return places
 
 
 class Match(NamedTuple):
@@ -84,41 +100,23 @@ class Run(NamedTuple):
     matches: list[Match]
     weight: int
 
-
-def shared_runs(ours: Passage, theirs: Passage, least: int = DISTINCTIVE, shift: int = 0) -> list[Run]:
-    """The runs of at least this weight, in our order. Our first line is expected at their line `shift`."""
-    runs, place = [], 0
-    while place < len(ours.lines):
-        starts = theirs.places_starting(ours.starts(place), place + shift) if ours.bare[place] else []
-        tried = (_run_from(ours, place, theirs, start) for start in starts)
-        best = max(tried, key=lambda run: (run.weight, len(run.matches)), default=None)
-        if best and best.matches and best.weight >= least:
-            runs.append(best)
-            place = best.matches[-1].ours.stop
-            shift = best.matches[-1].theirs.stop - place
-        else:
-            place += 1
-    return _without_overlaps(runs)
+    def their_places(self) -> list[int]:
+        return [place for match in self.matches for place in match.theirs]
 
 
-def _without_overlaps(runs: list[Run]) -> list[Run]:
-    """Of two runs that end up on the same line of theirs, the heavier has it."""
-    used: set[int] = set()
-    kept = []
-    for run in sorted(runs, key=lambda run: -run.weight):
-        if matches := [match for match in run.matches if used.isdisjoint(match.theirs)]:
-            used.update(place for match in matches for place in match.theirs)
-            kept.append(Run(matches, run.weight))
-    return sorted(kept, key=lambda run: run.matches[0].ours.start)
+def one_to_one(our_place: int, their_place: int) -> Match:
+    return Match(range(our_place, our_place + 1), range(their_place, their_place + 1))
 
 
-def _run_from(ours: Passage, our_place: int, theirs: Passage, their_place: int) -> Run:
-    """Blank lines are passed over, since formatters add and drop them."""
+def run_from(
+    ours: Passage, our_place: int, theirs: Passage, their_place: int, stop: int, used: Container[int] = ()
+) -> Run:
+    """It ends at our line `stop` or a `used` line of theirs. Formatters add and drop blank lines."""
     matches, total = [], 0
-    while our_place < len(ours.lines) and their_place < len(theirs.lines):
-        if not ours.lines[our_place].strip():
+    while our_place < stop and their_place < len(theirs) and their_place not in used:
+        if ours.is_blank(our_place):
             our_place += 1
-        elif not theirs.lines[their_place].strip():
+        elif theirs.is_blank(their_place):
             their_place += 1
         elif match := _match_at(ours, our_place, theirs, their_place):
             matches.append(match)
@@ -133,13 +131,13 @@ def _match_at(ours: Passage, our_start: int, theirs: Passage, their_start: int) 
     our_stop, their_stop = our_start + 1, their_start + 1
     our_text, their_text = ours.bare[our_start], theirs.bare[their_start]
     our_line, their_line = ours.lines[our_start], theirs.lines[their_start]
-    if our_text == their_text and (our_line == their_line or _spelling(our_line) == _spelling(their_line)):
-        return Match(range(our_start, our_stop), range(their_start, their_stop))
+    if our_text == their_text and (our_line == their_line or spelling(our_line) == spelling(their_line)):
+        return one_to_one(our_start, their_start)
     while our_text != their_text:
-        if their_text.startswith(our_text) and our_stop < len(ours.lines):
+        if their_text.startswith(our_text) and our_stop < len(ours):
             our_text += ours.bare[our_stop]
             our_stop += 1
-        elif our_text.startswith(their_text) and their_stop < len(theirs.lines):
+        elif our_text.startswith(their_text) and their_stop < len(theirs):
             their_text += theirs.bare[their_stop]
             their_stop += 1
         else:
@@ -147,37 +145,3 @@ def _match_at(ours: Passage, our_start: int, theirs: Passage, their_start: int) 
     our_stop, their_stop = ours.after_closers(our_stop), theirs.after_closers(their_stop)
     is_wrapped_alike = ours.bare[our_start:our_stop] == theirs.bare[their_start:their_stop]
     return None if is_wrapped_alike else Match(range(our_start, our_stop), range(their_start, their_stop))
-
-
-def with_gaps_filled(
-    ours: Passage, theirs: Passage, runs: Sequence[Run], taken: Container[int] = ()
-) -> list[Match]:
-    """The runs' matches, and those of the blank and short lines beside them that are not `taken`."""
-    matches = [match for run in runs for match in run.matches]
-    used = {place for match in matches for place in match.theirs}
-
-    def free(places: range, count: int) -> list[int]:
-        unused = takewhile(lambda place: place not in used, places[:_LONGEST_GAP])
-        return list(islice((place for place in unused if place not in taken), count))
-
-    for before, after in pairwise([None, *matches, None]):
-        gap = range(before.ours.stop if before else 0, after.ours.start if after else len(ours.lines))
-        if not gap:
-            continue
-        below = free(range(before.theirs.stop, len(theirs.lines)), len(gap)) if before else []
-        above = free(range(after.theirs.start - 1, -1, -1), len(gap)) if after else []
-        near = list(dict.fromkeys([*below, *reversed(above)]))
-        for our_place, their_place in _equal_lines(ours, gap, theirs, near):
-            matches.append(Match(range(our_place, our_place + 1), range(their_place, their_place + 1)))
-            used.add(their_place)
-    return matches
-
-
-def _equal_lines(
-    ours: Passage, our_places: Sequence[int], theirs: Passage, their_places: Sequence[int]
-) -> Iterator[tuple[int, int]]:
-    our_lines = [_spelling(ours.lines[place]) for place in our_places]
-    their_lines = [_spelling(theirs.lines[place]) for place in their_places]
-    for our_start, their_start, size in SequenceMatcher(None, our_lines, their_lines).get_matching_blocks():
-        for step in range(size):
-            yield our_places[our_start + step], their_places[their_start + step]

@@ -1,72 +1,81 @@
-"""What a diff wrote, as opposed to the lines that it only reformatted or moved."""
+"""What a diff wrote in one file, as opposed to the lines that it only reformatted or moved."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from lean_log.model.patch import FilePatch, PatchLine
-from lean_log.recall.passages import DISTINCTIVE, Passage, Run, shared_runs, weight, with_gaps_filled
+from lean_log.recall.alignment import moved_lines, placed_runs, with_gaps_filled
+from lean_log.recall.passages import CUT, Match, Passage
 from lean_log.record.secrets import redact
 
-# As in git's blame, a move between files takes twice the proof.
-_DISTINCTIVE_ELSEWHERE = 2 * DISTINCTIVE
-
-
-class Hunk:
-    """Places count the lines of `after`, the text that the hunk left."""
-
-    def __init__(self, lines: Sequence[PatchLine]) -> None:
-        self._old = [line for line in lines if line.mark != "+"]
-        self._new = [line for line in lines if line.mark != "-"]
-        self.after = Passage([line.text for line in self._new])
-        self.first_line = (self._new[0].new_number or 1) if self._new else 1
-
-    @cached_property
-    def new_places(self) -> set[int]:
-        """The added lines that the hunk did not already hold in another format."""
-        added = {place for place, line in enumerate(self._new) if line.mark == "+"}
-        removed = {place for place, line in enumerate(self._old) if line.mark == "-"}
-        if added and removed:
-            before = Passage([line.text for line in self._old])
-            for match in with_gaps_filled(self.after, before, runs_of(self.after, before)):
-                if not removed.isdisjoint(match.theirs):
-                    added.difference_update(match.ours)
-        return added
-
-    def places_among(self, removed: Passage, least: int) -> set[int]:
-        """The new lines that were moved here, going by the lines that the diff `removed` elsewhere."""
-        places = sorted(self.new_places)
-        new = Passage([self.after.lines[place] for place in places])
-        runs = shared_runs(new, removed, least)
-        spans = (range(run.matches[0].ours.start, run.matches[-1].ours.stop) for run in runs)
-        return {places[position] for span in spans for position in span}
+# As in git's blame: the letters and digits that prove a move within a file, and one between files.
+_MOVED_WITHIN, _MOVED_BETWEEN = 20, 40
 
 
 class Change:
-    """What one diff did to one file."""
+    """`after` is the text that the diff shows of the file as it left it. Places count its lines."""
 
     def __init__(self, files: Sequence[FilePatch], path: str) -> None:
         self._files = files
         self._path = path
         own = [_masked(file) for file in files if file.path == path]
-        self.hunks = [Hunk(lines) for file in own for lines in file.hunks()]
+        self._hunks = [hunk for file in own for hunk in file.hunks()]
         self.removed = _removed(own)
+        lines, numbers = [], [0]
+        for hunk in self._hunks:
+            kept = [line for line in hunk if line.new_number is not None]
+            lines += [*(line.text for line in kept), CUT]
+            numbers += [line.new_number or 0 for line in kept]
+            numbers.append(numbers[-1] + 1)
+        self.after = Passage(lines, numbers[1:])
 
     @cached_property
-    def _removed_elsewhere(self) -> dict[str, Passage]:
-        return {file.old_path: _removed([_masked(file)]) for file in self._files if file.path != self._path}
+    def new_places(self) -> set[int]:
+        """The added lines that their hunk did not already hold in another format."""
+        places: set[int] = set()
+        start = 0
+        for hunk in self._hunks:
+            places.update(start + place for place in _new_in(hunk))
+            start += sum(line.mark != "-" for line in hunk) + 1
+        return places
 
-    def moves(self, hunk: Hunk) -> dict[int, str]:
-        """For each new line that was moved, the file that it came from."""
-        moves = dict.fromkeys(hunk.places_among(self.removed, DISTINCTIVE), self._path)
-        for path, removed in self._removed_elsewhere.items():
-            if removed.lines:
-                moves = dict.fromkeys(hunk.places_among(removed, _DISTINCTIVE_ELSEWHERE), path) | moves
+    @cached_property
+    def moves(self) -> dict[int, str]:
+        """For each new line that the diff removed somewhere else, the file that it came from."""
+        lines = enumerate(self.after.lines)
+        new = Passage([line if place in self.new_places else CUT for place, line in lines])
+        # Sorting imports moves short lines, and leaves no doubt about it.
+        only_sorts = set(new.bare) <= {*self.removed.bare, CUT, ""}
+        sources = [(self._path, self.removed, 0 if only_sorts else _MOVED_WITHIN)]
+        for file in self._files:
+            if file.path != self._path and file.counts()[1]:
+                sources.append((file.old_path, _removed([_masked(file)]), _MOVED_BETWEEN))
+        moves: dict[int, str] = {}
+        for path, removed, least in sources:
+            for match in moved_lines(new, removed, least):
+                if _is_kept(match, new):
+                    moves = dict.fromkeys(match.ours, path) | moves
         return moves
 
 
-def runs_of(part: Passage, whole: Passage, shift: int = 0) -> list[Run]:
-    """A short text cannot give a distinctive run, so less is asked of it."""
-    return shared_runs(part, whole, min(DISTINCTIVE, weight("".join(part.bare)) // 4), shift)
+def _new_in(hunk: Sequence[PatchLine]) -> set[int]:
+    old = [line for line in hunk if line.mark != "+"]
+    new = [line for line in hunk if line.mark != "-"]
+    added = {place for place, line in enumerate(new) if line.mark == "+"}
+    removed = {place for place, line in enumerate(old) if line.mark == "-"}
+    if added and removed:
+        before, after = Passage([line.text for line in old]), Passage([line.text for line in new])
+        only_formats = "".join(before.bare) == "".join(after.bare)
+        for match in with_gaps_filled(after, before, placed_runs(after, before)):
+            if not removed.isdisjoint(match.theirs) and (only_formats or _is_kept(match, after)):
+                added.difference_update(match.ours)
+    return added
+
+
+def _is_kept(match: Match, passage: Passage) -> bool:
+    """A formatter wraps statements. Prose that is wrapped anew among other edits counts as edited."""
+    is_statement = passage.lines[match.ours[-1]].rstrip().rstrip(",:").endswith((")", "]", "}", ";"))
+    return is_statement or len(match.ours) == len(match.theirs) == 1
 
 
 def _removed(files: Iterable[FilePatch]) -> Passage:

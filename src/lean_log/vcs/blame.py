@@ -60,6 +60,11 @@ def last_commits(root: Path, path: str, count: int) -> list[str]:
     return (real or [sha for sha, _, _ in commits])[:count]
 
 
+def is_later(root: Path, sha: str, base: str) -> bool:
+    """Whether the commit is known to be no part of the history of `base`."""
+    return base.isalnum() and QuickGit(root).attempt("merge-base", "--is-ancestor", sha, base)[0] == 1
+
+
 def cut_commits(root: Path) -> set[str]:
     """The oldest commits of a shallow clone, which seem to have written all that came before them."""
     with suppress(GitError, OSError):
