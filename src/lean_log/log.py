@@ -202,7 +202,7 @@ class Log:
 
     def about_error(self, output: str) -> Context:
         """For l-log's own front ends: the fixes and dead ends for the errors in a command's output."""
-        from lean_log.runs.fixes import about_error
+        from lean_log.recall.fixes import about_error
 
         return about_error(self._source.quiet(), output)
 
