@@ -204,7 +204,10 @@ class Log:
         """For l-log's own front ends: the fixes and dead ends for the errors in a command's output."""
         from lean_log.recall.fixes import about_error
 
-        return about_error(self._source.quiet(), output)
+        def logged_ids() -> list[str]:
+            return [cause.logged.id for cause in self.tests().explain(output).causes if cause.logged]
+
+        return about_error(self._source.quiet(), output, logged_ids)
 
     def graph(self, *, inferred: bool = True, replacements: bool = False) -> Graph:
         """Every entry and link."""
