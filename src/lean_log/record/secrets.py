@@ -39,15 +39,32 @@ _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2}))"
 _NO_PASSWORD = (
     r"[{<*\[]|\$[{(]|\$[A-Z_0-9]+@|\$\w*(?i:pass|pw|secret|token|key)\w*@|%(?![0-9A-F]{2})|\d+[/?,]"
 )
+_EXAMPLE_LOGIN = r"(?i:(?:user(?:name)?|test|foo|x+|[au]):(?:pass(?:word)?|pwd|secret|bar|x+|[bp])@)"
 _HOST = r"[\w\[$%{][^\s/@\"'`]{0,200}+(?!@)"
+_TYPED_PASSWORD = r"(?![$<{%*\[])(?=[^\s\"'`]{0,200}[\d!@#]|[A-Za-z]{20})[^\s\"'`\\]{6,200}"
 # Group 1 stays and the rest is masked.
 _AFTER_A_LABEL = (
-    (("://",), rf"(://[^\s/:@\"'`]{{0,200}}:)(?!{_NO_PASSWORD})[^\s\"'`]{{1,200}}?(?<!/)(?=@{_HOST})"),
+    (
+        ("://",),
+        rf"(://(?!{_EXAMPLE_LOGIN})[^\s/:@\"'`]{{0,200}}:)(?!{_NO_PASSWORD})[^\s\"'`]{{1,200}}?(?<!/)(?=@{_HOST})",
+    ),
     (("earer ",), r"([Bb]earer )(?=[A-Za-z._~+/-]{0,200}\d)[\w.~+/-]{20,}=*"),
     (("Basic ",), r"([Aa]uthorization\W{1,4}Basic )[A-Za-z0-9+/]{12,}=*"),
+    (
+        ("uthorization",),
+        r"(uthorization\W{1,4}(?i:token|api-?key|key|bot) )(?=[A-Za-z_.-]*\d)[\w.+/-]{16,}=*",
+    ),
+    (("curl ",), rf"(curl [^\n]{{0,300}}? (?:-u|--user)[ =][\"']?[\w.@-]+:){_TYPED_PASSWORD}"),
+    (("mysql",), rf"(\bmysql\w* [^\n|;&]{{0,200}}?(?<= )-p[\"']?){_TYPED_PASSWORD}"),
+    (("IDENTIFIED", "identified"), rf"(?i)(identified (?:with \w+ )?by '){_TYPED_PASSWORD}"),
     (("ecret", "ECRET"), r"(?i)(secret_?access_?key\W{1,5})[A-Za-z0-9/+]{40}"),
     (("_authToken", "AccountKey"), r"((?:_authToken|AccountKey)=)[\w+/-]{16,}=*"),
 )
+_SHAPES = (
+    *((hint, f"(?a){_WORD_START}{pattern}", MASK) for hints, pattern in _TOKENS for hint in hints),
+    *((hint, pattern, rf"\1{MASK}") for hints, pattern in _AFTER_A_LABEL for hint in hints),
+)
+_LABEL_HINTS = (b"pass", b"pw", b"secret", b"token", b"key", b"credential", b"auth", b"sig=", b"signature=")
 _KEY_MARK = r"-----(?:BEGIN|END) [A-Z ]*PRIVATE KEY(?: BLOCK)?-----"
 _WHOLE_KEY = rf"(?=-----B){_KEY_MARK}[^(){{}}]{{0,20000}}?-----END "
 # A leading "+" is a patch's mark, and an "n" after a backslash is a line break.
@@ -63,22 +80,35 @@ def is_secret_file(path: str) -> bool:
 
 
 def redact(text: str) -> tuple[str, int]:
-    """`text` with well-known secrets masked and every line kept, and how many were masked."""
+    """`text` with secrets masked and every line kept, and how many were masked."""
     total = 0
     if "PRIVATE KEY" in text:
         files = re.split(r"(?m)^(?=diff --git )", text)
         masked = [_without_keys(file) if re.search(_KEY_MARK, file) else file for file in files]
         total = sum(before != after for before, after in zip(files, masked, strict=True))
         text = "".join(masked)
-    for hints, pattern in _TOKENS:
-        if any(hint in text for hint in hints):
-            text, count = re.subn(_WORD_START + pattern, MASK, text, flags=re.ASCII)
+    for hint, pattern, replacement in _SHAPES:
+        if hint in text:
+            text, count = re.subn(pattern, replacement, text)
             total += count
-    for hints, pattern in _AFTER_A_LABEL:
-        if any(hint in text for hint in hints):
-            text, count = re.subn(pattern, rf"\1{MASK}", text)
-            total += count
+    if places := _keyword_places(text):
+        from lean_log.record.labels import mask_labelled
+
+        text, count = mask_labelled(text, places)
+        total += count
     return text, total
+
+
+def _keyword_places(text: str) -> list[int]:
+    """Several times faster than a pattern that ignores case."""
+    lowered = text.encode("ascii", "replace").lower()
+    places = []
+    for hint in _LABEL_HINTS:
+        place = lowered.find(hint)
+        while place >= 0:
+            places.append(place)
+            place = lowered.find(hint, place + 1)
+    return sorted(places)
 
 
 def _without_keys(text: str) -> str:

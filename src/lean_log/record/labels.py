@@ -1,0 +1,129 @@
+"""Secrets that only their label gives away, as in `DB_PASSWORD = "…"` or `&api_key=…`.
+
+The label says how little a value must look like a secret, and the value that it is no code or placeholder.
+"""
+
+import re
+import string
+from collections.abc import Iterable
+from enum import IntEnum
+
+from lean_log.model.masks import MASK
+from lean_log.record.credentials import is_code, is_mixed, is_placeholder, is_plain, is_random, words
+
+_KEYWORD = (
+    r"(?i:pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|credentials?|auth(?:orization)?|sig(?:nature)?)"
+)
+_SUFFIX = (
+    r"(?i:[_.-]?(?:\d|base|value|b64|hex|prod(?:uction)?|staging|dev|live|test|old|new|confirm(?:ation)?))?"
+)
+_ASSIGNS = r"(?::[ \t]*[\w&'\[\]<>|?.]{1,30}(?: \| \w+| str)? =|[ \t]string =|\[\] =|:=|=>|\?=|:-|:\*\*|[:=])"
+_LABELLED = re.compile(
+    rf"""(?P<keyword>{_KEYWORD}){_SUFFIX} (?P<closed>\\?["'`]\]?|\*\*)?
+    (?: (?P<assigns>[ \t]*(?-x:{_ASSIGNS})[ \t]*)
+      | (?P<value_key>(?:\r?\n[+-]?)?[ \t]+value[:=][ ]?)
+      | (?P<tag>>)
+      | (?P<default>\)?[ ](?:\|\||\?\?|or)[ ](?=["']))
+      | (?P<argument>(?(closed),[ ]?|\()(?=["']))
+      | (?P<space>[ ](?:(?:is|was|to)[ ])?)
+    )
+    (?= [bru]?(?P<quote>\\?["'`])(?!(?P=quote))(?P<quoted>[^\n]{{4,4000}}?)(?<!\\)(?P=quote)
+      | (?P<bare>(?:(?![&;][ ]?[\w %\[\]]{{1,30}}=|,[a-z]\w{{2,30}}[:=]|&amp;|</)[^\s"'`\\]){{4,4000}})
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
+_PASSWORDS = ("password", "passwd", "passphrase", "secret", "secretkey")
+_SHORT_PASSWORDS = ("pass", "pwd", "pw", "passcode", "requirepass")
+_SECRET_KEYS = (
+    "api", "access", "account", "admin", "aes", "app", "application", "auth", "client", "consumer", "crypt",
+    "deploy", "encryption", "hmac", "jwt", "licence", "license", "master", "priv", "private", "role",
+    "server", "service", "session", "shared", "sign", "signing", "subscription", "webhook", "write",
+)  # fmt: skip
+# Before "key" or "token", these name something that opens nothing.
+_NO_SECRET = frozenset((
+    "cache", "continuation", "csrf", "foreign", "gpg", "idempotency", "next", "object", "page",
+    "pagination", "partition", "pgp", "primary", "pub", "public", "publishable", "site", "sort", "storage",
+))  # fmt: skip
+_READS = frozenset(("get", "read", "load", "fetch", "find", "has", "is", "delete", "lookup", "require"))
+
+
+class _Needs(IntEnum):
+    """What a value must look like to be masked."""
+
+    ANY_TEXT = 0
+    LETTERS_AND_MORE = 1
+    RANDOM_TEXT = 2
+
+
+def mask_labelled(text: str, places: Iterable[int]) -> tuple[str, int]:
+    """`places` are where a keyword may start, in order."""
+    pieces: list[str] = []
+    done = 0
+    for place in places:
+        if place >= done and (found := _LABELLED.match(text, place)) and (span := _secret_after(found)):
+            pieces += [text[done : span[0]], MASK]
+            done = span[1]
+    return "".join([*pieces, text[done:]]), len(pieces) // 2
+
+
+def _secret_after(found: re.Match[str]) -> tuple[int, int] | None:
+    lead = found.string[max(0, found.start() - 80) : found.start()].replace("\\n", "\n")
+    before = lead.rstrip(_NAME_CHARACTERS)
+    label = lead[len(before) :] + found["keyword"]
+    is_in_url = before.endswith(("?", "&", ";")) and found["assigns"] == "="
+    needs = _label_needs(label, is_in_url=is_in_url)
+    if needs is None or not _joins(found, label, before):
+        return None
+    if found["argument"] or found["space"]:
+        needs = max(needs, _Needs.LETTERS_AND_MORE)
+    group = "bare" if found["quoted"] is None else "quoted"
+    value = found["quoted"] or found["bare"].rstrip(",;.:)]}>&")
+    start = found.start(group)
+    end = start + len(value)
+    ends_line = found.string[end : end + 1] in "\r\n\\"
+    # In a setting a bare word is text. In code it is a variable or a type.
+    is_variable = label.isupper() and (found["assigns"] == "=" or (found["assigns"] == ": " and ends_line))
+    is_setting = is_in_url or is_variable or bool(found["tag"] or found["value_key"])
+    if is_placeholder(value) or (group == "bare" and is_code(value, is_setting=is_setting)):
+        return None
+    if is_random(value) or (needs < _Needs.RANDOM_TEXT and is_mixed(value)):
+        return start, end
+    is_text = group == "quoted" or is_setting or (ends_line and found["assigns"] == ": ")
+    if needs == _Needs.ANY_TEXT and is_text and is_plain(value, is_sure=is_setting or label.isupper()):
+        return start, end
+    return None
+
+
+def _label_needs(label: str, *, is_in_url: bool) -> _Needs | None:
+    """None for a label that names no secret."""
+    *others, last = words(label)
+    previous = others[-1] if others else ""
+    if last.endswith(_PASSWORDS) or (previous, last) == ("secret", "key"):
+        return _Needs.ANY_TEXT
+    if last in _SHORT_PASSWORDS:
+        return (
+            _Needs.ANY_TEXT if is_in_url or previous in ("db", "smtp", "mysql") else _Needs.LETTERS_AND_MORE
+        )
+    if last.endswith("key"):
+        kind = last.removesuffix("key") or previous
+        is_variable = label.isupper() and bool(kind) and kind not in _NO_SECRET
+        return _Needs.RANDOM_TEXT if kind in _SECRET_KEYS or is_variable or (is_in_url and not kind) else None
+    if last.endswith("token"):
+        return _Needs.RANDOM_TEXT if _NO_SECRET.isdisjoint(others[-2:]) else None
+    is_secret = last in ("credential", "credentials", "auth", "authorization")
+    return _Needs.RANDOM_TEXT if is_secret or (is_in_url and last in ("sig", "signature")) else None
+
+
+def _joins(found: re.Match[str], label: str, before: str) -> bool:
+    """Whether what stands between the label and the value gives the one to the other."""
+    if found["tag"]:
+        return before.endswith("<") and found.string.startswith("</", found.end("bare"))
+    if found["argument"]:
+        return words(label)[0] not in _READS and (not found["closed"] or before[-2:-1] == "(")
+    if found["space"]:
+        is_password = label.lower().endswith(("password", "passphrase", "requirepass"))
+        is_command = label.startswith("--") or before.endswith(("ENV ", "export ", "setx ", "set "))
+        is_said = found["space"] != " " or found["quote"] is not None or label == "requirepass"
+        return is_command or (is_password and is_said)
+    return True
