@@ -27,12 +27,19 @@ class Lines(NamedTuple):
 
 
 class Gone(NamedTuple):
-    """The lines that an entry added are not in this checkout. `removed_by` is an id, or empty."""
+    """The lines that an entry added are not in this checkout. `removed_by` is an id, or empty.
+
+    In a shared log they may just not have arrived yet, from the `branch` named or from another clone.
+    """
 
     removed_by: str = ""
+    is_unmerged: bool = False
+    branch: str = ""
 
     @property
     def label(self) -> str:
+        if self.is_unmerged:
+            return f"not merged ({self.branch})" if self.branch else "not merged"
         return f"gone, removed by {id_start(self.removed_by)}" if self.removed_by else "gone"
 
 

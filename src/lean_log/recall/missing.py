@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,13 +13,13 @@ from lean_log.model.errors import GitError, NotIndexedError
 from lean_log.model.origins import Gone
 from lean_log.model.patch import split_patch
 from lean_log.recall.added import WORD, Added, Files, removed_by
+from lean_log.recall.unmerged import Missing, unmerged
 from lean_log.vcs.checkout import files_holding, known_commits, sparse_files
-
-Missing = Mapping[Entry, list[Added]]
 
 _WORDS_SEARCHED = 8
 _FILES_OPENED = 8
 _DIFFS_OPENED = 5
+_MOST_COPIES = 2
 # Other files share a few lines by chance, so it takes this share to call the lines moved or renamed.
 _ENOUGH_ELSEWHERE = 1 / 3
 _NAME = re.compile(rb"[A-Za-z_]\w*")
@@ -28,17 +27,23 @@ _NAME = re.compile(rb"[A-Za-z_]\w*")
 
 def confirm_gone(source: Source, index: Index, root: Path, files: Files, missing: Missing) -> dict[str, Gone]:
     try:
-        missing = _of_this_checkout(source, root, files, missing)
-        missing = _not_elsewhere(source, root, files, missing)
+        branches = unmerged(source, missing)
+        arrived = {entry: lines for entry, lines in missing.items() if entry.id not in branches}
+        lost = _not_elsewhere(source, root, files, _of_this_checkout(source, root, files, arrived))
     except GitError:
         return {}
-    removers: dict[str, str] = {}
-    if missing:
+    gone = {entry.id: Gone() for entry in lost}
+    gone |= {entry_id: Gone(is_unmerged=True, branch=branch) for entry_id, branch in branches.items()}
+
+    def name_removers(diffs: DiffIndex) -> None:
+        for entry, lines in missing.items():
+            if entry.id in gone and (remover := _remover(index, diffs, entry, lines)):
+                gone[entry.id] = Gone(remover)
+
+    if gone:
         with suppress(NotIndexedError):
-            removers = with_diffs(
-                source, lambda diffs: {e.id: _remover(index, diffs, e, lines) for e, lines in missing.items()}
-            )
-    return {entry.id: Gone(removers.get(entry.id, "")) for entry in missing}
+            with_diffs(source, name_removers)
+    return gone
 
 
 def _of_this_checkout(source: Source, root: Path, files: Files, missing: Missing) -> Missing:
@@ -69,8 +74,12 @@ def _not_elsewhere(source: Source, root: Path, files: Files, missing: Missing) -
             paths = holders.get(word, ())
             likely.update({path: round(1000 / len(paths)) for path in sorted(paths)})
         others = [path for path, _ in likely.most_common(_FILES_OPENED) if root / path != source.path]
-        found = sum(_is_renamed(line, files) or any(files.holds(p, line) for p in others) for line in lines)
-        if found < _ENOUGH_ELSEWHERE * len(lines):
+        copies = [
+            sum(files.holds(path, line) for path in others) or _is_renamed(line, files) for line in lines
+        ]
+        # What many files say is boilerplate, and tells nothing either way.
+        telling = [count for count in copies if count <= _MOST_COPIES]
+        if sum(map(bool, telling)) < _ENOUGH_ELSEWHERE * len(telling):
             gone[entry] = lines
     return gone
 

@@ -60,7 +60,7 @@ def _origins_of_file(
     numbers = behind_file(source, index, target)
     entries = list(index.entries(numbers if limit is None else numbers[: limit + _SPARE_ENTRIES]))
     gone = find_gone(source, index, entries)
-    entries.sort(key=lambda entry: entry.id in gone)
+    entries.sort(key=lambda entry: entry.id in gone and not gone[entry.id].is_unmerged)
     return [Origin(entry, gone=gone.get(entry.id)) for entry in entries], len(numbers)
 
 

@@ -114,7 +114,9 @@ def _record(origin: Origin, columns: Sequence[str]) -> dict[str, object]:
     if isinstance(entry, Commit):
         record["source"] = "commit"
         record["reverted-by"] = entry.reverted_by
-    if origin.gone:
+    if origin.gone and origin.gone.is_unmerged:
+        record |= {"not-merged": True, "branch": origin.gone.branch}
+    elif origin.gone:
         record |= {"gone": True, "removed-by": origin.gone.removed_by}
     record["lines"] = line_numbers(origin.lines)
     return {key: value for key, value in record.items() if value}
