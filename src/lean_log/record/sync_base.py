@@ -16,7 +16,7 @@ class SyncMemory:
     def __init__(self, git: Git, log_path: Path) -> None:
         self._git = git
         git_folder = os.path.realpath(common_folder(git.root))
-        log = os.path.realpath(log_path)
+        self._log = log = os.path.realpath(log_path)
         # Relative, so that moving the project changes nothing.
         self._key = _key(os.path.relpath(log, git_folder) if Path(log).drive == git.root.drive else log)
         self._folder = Path(git_folder, "l-log", "synced", self._key)
@@ -52,11 +52,15 @@ class SyncMemory:
         """
         kept = {name for name in base if name not in removals} - self.removed_by_1_0()
         missing = kept - ours.keys()
-        if not missing or (self._folder / "repaired").exists():
+        if not missing or (self._folder / "repaired").exists() or self._is_tracked():
             return missing
         newest = max(kept, key=lambda name: (time_key(base[name]), name))
         received = self._ids("received") & kept
         return missing if newest in missing or (received and received <= missing) else set()
+
+    def _is_tracked(self) -> bool:
+        """Then any switch of branch may take rows away."""
+        return not self._git.attempt("ls-files", "--error-unmatch", "--", self._log)[0]
 
     def _ids(self, name: str) -> set[str]:
         path = self._folder / name
