@@ -45,8 +45,14 @@ def test_one_note_tells_of_an_erased_entry_and_fix_brings_it_back(tracked, comma
     assert [problem.kind for problem in log.check()] == ["erased"]
     assert log.fix().remaining == []
     assert (log.get("last"), log.diff(entry)) == (entry, patch)
-    git_all(tracked, commands.replace("branch merged", "status"))
-    assert len(notes_of_context(tracked)) == 1
+
+
+def test_an_entry_that_is_erased_again_is_noted_again(tracked):
+    tracked.work("Attempt")
+    for _ in range(2):
+        tracked.git("restore", ".")
+        assert len(notes_of_context(tracked)) == 1
+        tracked.open().fix()
 
 
 def test_the_commands_tell_of_a_log_that_was_cleaned_away_whole(repo):

@@ -100,7 +100,7 @@ def test_a_teammates_unpushed_entries_survive_the_switch(team, where):
         b.git("stash", "-qu") if where == "stash" else b.commit()
     if where in ("merged", "rebased"):
         b.git("pull", "--rebase" if where == "rebased" else "--no-rebase", "origin", "main", check=False)
-        b.git("rm", "-q", "logs/chat.csv", "logs/diff/*")
+        b.git("rm", "-qf", "logs/chat.csv", "logs/diff/*")
         b.git("-c", "core.editor=true", "rebase" if where == "rebased" else "merge", "--continue")
     else:
         b.git("switch", "-q", "main")

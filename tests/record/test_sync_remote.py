@@ -30,12 +30,12 @@ def test_the_remotes_reason_is_shown_and_entries_still_arrive(sharing):
     assert a.open().sync().sent == (1, 0, 0)
 
 
-@pytest.mark.parametrize("folder", [".git/hooks", ".husky"])
-def test_the_pre_push_hook_sees_the_commit_and_can_refuse_it(sharing, folder):
+@pytest.mark.parametrize("hooks", [".git/hooks", ".husky"])
+def test_the_pre_push_hook_sees_the_commit_and_can_refuse_it(sharing, hooks):
     a, _ = sharing
-    if folder == ".husky":
-        a.git("config", "core.hooksPath", folder)
-    hook(a.root / folder / "pre-push", 'read _ commit _; ! git grep -ho Leaked "$commit" -- log.csv')
+    if hooks == ".husky":
+        a.git("config", "core.hooksPath", hooks)
+    hook(a.root / hooks / "pre-push", 'read _ commit _; ! git grep -ho Leaked "$commit" -- log.csv')
     a.work("Harmless")
     assert a.open().sync().sent.added == 1
     a.work("Leaked")

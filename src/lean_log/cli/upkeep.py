@@ -17,14 +17,17 @@ from lean_log.store.places import CHAT_LOG, find_log, shown_path
 def check(
     *,
     given: Annotated[Words, words("")] = None,
-    fix: Annotated[bool, typer.Option("--fix", help="Back up, then rewrite in the standard format.")] = False,
+    fix: Annotated[
+        bool,
+        typer.Option("--fix", help="Restore what git erased, back up, and rewrite in the standard format."),
+    ] = False,
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="With --fix: convert from this.")
     ] = None,
     style: Style,
     log_path: LogOption = None,
 ) -> None:
-    """Find damage in the log.
+    """Find damage, and entries that git erased.
 
     Exits with 1 if anything is wrong, or is still wrong after --fix.
     """
@@ -60,20 +63,22 @@ def merge(
     log = open_log(log_path, on_note=note)
     if log_path is None and len(others) > 1 and not log.path.exists():
         log = open_log(others.pop(0), on_note=note)
-    changes = log.merge(*(open_log(other).path for other in others))
+    changes = log.merge(*(find_log(other, Path.cwd(), follow_sharing=False) for other in others))
     write(f"Merged into {shown_path(log.path)}: {_described(changes)}\n")
 
 
 def sync(
     given: Annotated[Words, words("[REMOTE]", "REMOTE is a name or URL (default origin).")] = None,
+    verify: Annotated[bool, typer.Option("--verify/--no-verify", help="Run the pre-push hook.")] = True,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this long.")] = 120,
     log_path: LogOption = None,
 ) -> None:
     """Exchange the log with a git remote."""
     log, named = log_and_words(given, log_path, most=1)
-    if log_path is None and not log.path.exists() and len(named) == len(given or []):
+    if log_path is None and not (log.path.exists() or log.is_shared) and len(named) == len(given or []):
         # A new clone gets the name that `init` gives, which is also what agents' rules name.
         log = open_log(find_log(None, Path.cwd(), CHAT_LOG), on_note=note)
-    result = log.sync(named[0] if named else None)
+    result = log.sync(named[0] if named else None, verify=verify, timeout=timeout)
     write(f"Received: {_described(result.received)}. Sent: {_described(result.sent)}.\n")
 
 

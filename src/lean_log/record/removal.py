@@ -14,10 +14,6 @@ from lean_log.store.writer import rewrite
 _LINKS_NAMED = 5
 
 
-def remove_entry(log: Snapshot, reference: str | int, _: object, note: Callable[[str], None]) -> Entry:
-    return take_out(log, reference, note)
-
-
 def take_out(log: Snapshot, reference: str | int, note: Callable[[str], None]) -> Entry:
     kept, removals = Kept(log.path), Removals(log.path)
     removed = _entry_to_remove(log, reference, kept)

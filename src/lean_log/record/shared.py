@@ -1,7 +1,7 @@
 """Making a log shared, and getting a shared log back when git has deleted the file."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -20,6 +20,7 @@ from lean_log.store.sharing import Sharing, marker_beside, marker_text, sharing_
 from lean_log.store.snapshot import Snapshot
 from lean_log.store.writer import locked
 from lean_log.vcs.git import Git, QuickGit
+from lean_log.vcs.versions import contents
 
 Note = Callable[[str], None]
 
@@ -106,9 +107,4 @@ def recover(root: Path, sharing: Sharing, note: Note) -> None:
 
 def _synced_copy(git: Git, commit: str) -> Copy:
     version = read_version(git, commit)
-
-    def patches(ids: Sequence[str]) -> Iterator[bytes | None]:
-        contents = git.blobs([version.diffs[name] for name in ids if name in version.diffs])
-        return (next(contents) if name in version.diffs else None for name in ids)
-
-    return Copy(version.entries, patches)
+    return Copy(version.entries, lambda ids: contents(git, [version.diffs.get(name) for name in ids]))

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path, PurePosixPath
 
 from lean_log.model.entry import Entry
@@ -75,10 +76,11 @@ class TrackedCopies:
         folder = PurePosixPath(self._sharing.name).with_name("diff")
 
         def patches(ids: Sequence[str]) -> Iterator[bytes | None]:
-            places = [(revision, f"{folder}/{name}.diff") for name in ids]
-            blobs = versions.blobs_at(self._git, places)
-            contents = self._git.blobs(list(blobs.values()))
-            return (next(contents) if place in blobs else None for place in places)
+            paths = [f"{folder}/{name}.diff" for name in ids]
+            # A stash has its untracked files in its third parent.
+            found = versions.blobs_at(self._git, product((f"{revision}^3", revision), paths))
+            blobs = {path: blob for (_, path), blob in found.items()}
+            return versions.contents(self._git, [blobs.get(path) for path in paths])
 
         return Copy(entries, patches)
 

@@ -1,7 +1,7 @@
 """The versions of a file that a repository holds: on branches, in stashes and in its history."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -32,6 +32,11 @@ def blobs_at(git: Git, places: Iterable[tuple[str, str]]) -> dict[tuple[str, str
     lines = git.run("cat-file", "--batch-check=%(objecttype) %(objectname)", stdin=names).splitlines()
     answers = (os.fsdecode(line).partition(" ") for line in lines)
     return {place: blob for place, (kind, _, blob) in zip(places, answers, strict=True) if kind == "blob"}
+
+
+def contents(git: Git, blobs: Sequence[str | None]) -> Iterator[bytes | None]:
+    read = git.blobs(list(filter(None, blobs)))
+    return (next(read) if blob else None for blob in blobs)
 
 
 def versions(git: Git, revisions: Iterable[str], path: str) -> dict[str, str]:
