@@ -121,7 +121,9 @@ def test_a_fresh_clone_brings_back_nothing_from_history(sharing):
     assert fresh.names() == ["Second"]
 
 
-@pytest.mark.parametrize("commands", [[("clean", "-qfdx")], [("switch", "-qd", "HEAD~"), ("switch", "-q", "-")]])
+@pytest.mark.parametrize(
+    "commands", [[("clean", "-qfdx")], [("switch", "-qd", "HEAD~"), ("switch", "-q", "-")]]
+)
 def test_a_shared_log_that_git_deleted_comes_back_whole(sharing, commands):
     a, b = sharing
     b.work("Received")

@@ -21,7 +21,10 @@ def test_the_remotes_reason_is_shown_and_entries_still_arrive(sharing):
     a, b = sharing
     b.work("Theirs")
     b.open().sync()
-    hook(a.root.parent / "remote.git/hooks/pre-receive", "echo . >> tries; echo 'GH013: a key already exists'; exit 1")
+    hook(
+        a.root.parent / "remote.git/hooks/pre-receive",
+        "echo . >> tries; echo 'GH013: a key already exists'; exit 1",
+    )
     a.work("Ours")
     assert "GH013: a key already exists" in a.run("sync", code=1).stderr
     assert a.names() == ["First", "Ours", "Theirs"]
