@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import permutations
+from typing import NamedTuple
 
 from lean_log.model.schema import COLUMNS, LINK_COLUMNS, TIME_COLUMNS
 
@@ -11,6 +12,19 @@ TEXT_COLUMNS = tuple(column for column in COLUMNS if column not in ("id", *LINK_
 SHORTEST_SECRET = 6
 
 Cells = Mapping[str, str]
+
+
+class Redacted(NamedTuple):
+    """How much `redact` masked, and where the value still is: `commits`, the synced ref, and `files`."""
+
+    entries: int
+    diffs: int
+    copies: int
+    commits: tuple[str, ...] = ()
+    is_synced: bool = False
+    files: tuple[str, ...] = ()
+    # False if git could not search its history, as in a partial clone.
+    is_complete: bool = True
 
 
 def is_more_masked(patch: bytes, other: bytes) -> bool:

@@ -5,9 +5,11 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from lean_log.model.errors import storage_errors
 
 SCRATCH_SUFFIX = ".l-log-tmp"
 
@@ -27,6 +29,26 @@ def append_bytes(path: Path, data: bytes) -> None:
 
 def replace_file(path: Path, chunks: Iterable[bytes], before_swap: Callable[[], None] | None = None) -> None:
     """Swap in new content atomically, keeping the file's permissions, owner and symlinks."""
+    with _written_beside(path, chunks) as (scratch, target):
+        if before_swap:
+            before_swap()
+        _swap(scratch, target)
+
+
+def replace_files(contents: Mapping[Path, bytes]) -> None:
+    """Swap in all or none: no file is swapped until all the new ones are on disk."""
+    with ExitStack() as stack:
+        written = []
+        for path, content in contents.items():
+            with storage_errors("write", path):
+                written.append(stack.enter_context(_written_beside(path, [content])))
+        for scratch, target in written:
+            _swap(scratch, target)
+
+
+@contextmanager
+def _written_beside(path: Path, chunks: Iterable[bytes]) -> Iterator[tuple[Path, Path]]:
+    """The scratch file, and the file that `path` leads to."""
     target = Path(os.path.realpath(path))
     exists = target.exists()
     if exists and not os.access(target, os.W_OK):
@@ -40,9 +62,7 @@ def replace_file(path: Path, chunks: Iterable[bytes], before_swap: Callable[[], 
             file.writelines(chunks)
             file.flush()
             _flush_to_disk(file.fileno())
-        if before_swap:
-            before_swap()
-        _swap(scratch, target)
+        yield scratch, target
     except BaseException:
         scratch.unlink(missing_ok=True)
         raise

@@ -5,15 +5,14 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote, quote_plus
 
 from lean_log.model.entry import Entry, all_cells, entry_from
 from lean_log.model.masks import MASK, TEXT_COLUMNS
-from lean_log.model.schema import POSITION, one_line
+from lean_log.model.schema import POSITION
 from lean_log.store.durable import replace_file
 from lean_log.store.private import homes, writable_home
 
-_FILE = "leaks.json"
+LEAKS_FILE = "leaks.json"
 _PARITY = bytes(b"01"[byte & 1] for byte in range(256))
 _PARITY_BYTES = 16
 
@@ -40,13 +39,13 @@ class Leaks:
 
     def __init__(self, log_path: Path) -> None:
         self._log_path = log_path
-        self._known = [known for home in homes(log_path) for known in _load(home / _FILE)]
+        self._known = [known for home in homes(log_path) for known in _load(home / LEAKS_FILE)]
 
     def __bool__(self) -> bool:
         return bool(self._known)
 
     def remember(self, spellings: Iterable[bytes]) -> None:
-        path = writable_home(self._log_path) / _FILE
+        path = writable_home(self._log_path) / LEAKS_FILE
         new = [_fingerprint(value) for value in spellings if not self._knows(value)]
         replace_file(path, [json.dumps([*_load(path), *new]).encode()])
         self._known += new
@@ -75,13 +74,6 @@ class Leaks:
 
     def _knows(self, value: bytes) -> bool:
         return any(known.matches(value) for known in self._known)
-
-
-def spellings(value: str) -> set[bytes]:
-    """`value` as typed, and as a cell, CSV, JSON and a URL write it."""
-    escaped = (json.dumps(value, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False))
-    forms = {value, one_line(value), value.replace('"', '""'), *escaped, quote(value, ""), quote_plus(value)}
-    return {form.encode() for form in forms}
 
 
 def masked(data: bytes, values: Iterable[bytes]) -> bytes:

@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from lean_log.model.errors import StorageError
-from lean_log.store.places import cache_folder, repository_root
+from lean_log.store.checkout import common_folder, repository_root
+from lean_log.store.places import cache_folder
 
 
 def homes(path: Path) -> list[Path]:
@@ -15,7 +16,13 @@ def homes(path: Path) -> list[Path]:
     Agents' sandboxes often make the git folder and the cache read-only, so there are three.
     """
     root = repository_root(path)
-    return spare_homes() if root is None else [common_git_folder(root) / "l-log", *spare_homes()]
+    return spare_homes() if root is None else [common_folder(root) / "l-log", *spare_homes()]
+
+
+def homes_of_clone(path: Path) -> list[Path]:
+    """Those of every worktree too."""
+    root = repository_root(path)
+    return [*homes(path), *(common_folder(root).glob("worktrees/*/l-log") if root else ())]
 
 
 def spare_homes() -> list[Path]:
@@ -43,16 +50,6 @@ def first_writable(folders: list[Path]) -> Path:
                 folder.chmod(0o700)
                 return folder
     raise StorageError(f"cannot write to {' or '.join(map(str, folders))}", "make one of them writable")
-
-
-def common_git_folder(root: Path) -> Path:
-    """The git folder that all worktrees of a repository share, found without starting git."""
-    folder = root / ".git"
-    # In a worktree or a submodule, `.git` is a file that names the folder.
-    with suppress(OSError):
-        folder = root / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
-        folder /= os.fsdecode((folder / "commondir").read_bytes()).strip()
-    return Path(os.path.realpath(folder))
 
 
 def _is_own(folder: Path) -> bool:
