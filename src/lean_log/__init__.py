@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from lean_log.model.graph import Walk as Walk
     from lean_log.model.hits import Context as Context
     from lean_log.model.hits import Recalled as Recalled
+    from lean_log.model.masks import Redacted as Redacted
     from lean_log.model.origins import Gone as Gone
     from lean_log.model.origins import Lines as Lines
     from lean_log.model.outcomes import Changes as Changes
@@ -59,6 +60,7 @@ _HOMES = {
     "NotIndexedError": "model.errors",
     "Problem": "model.problems",
     "Recalled": "model.hits",
+    "Redacted": "model.masks",
     "Repair": "model.outcomes",
     "Run": "runs.model",
     "Stats": "model.stats",

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from lean_log.model.filters import Filter
     from lean_log.model.graph import Graph, Walk
     from lean_log.model.hits import Context
+    from lean_log.model.masks import Redacted
     from lean_log.model.origins import Explanation, Gone, Lines
     from lean_log.model.outcomes import Changes, Repair, Shared, Synced
     from lean_log.model.review import Review
@@ -270,7 +271,7 @@ class Log:
         """The files that the next `add` would record, of those changed after the Unix time `since`."""
         from lean_log.record.unlogged import unlogged_files
 
-        return unlogged_files(self.repository, self.path, since) if self.repository else []
+        return unlogged_files(self.repository, self.path, since, self._source.wait) if self.repository else []
 
     def tests(self) -> Tests:
         """For l-log's own front ends: runs test commands, and reads their output."""
@@ -340,6 +341,12 @@ class Log:
 
         with self._edit(must_exist=True) as log:
             return take_out(log, entry, self._source.note)
+
+    def redact(self, text: str) -> Redacted:
+        """Mask a leaked value in the log, its diffs and every copy, and keep it from coming back."""
+        from lean_log.record.redaction import redact_value
+
+        return redact_value(self.repository, self.path, text)
 
     def create(self) -> bool:
         """Write the header if the log does not exist. Returns whether it did that."""

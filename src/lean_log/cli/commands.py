@@ -32,15 +32,15 @@ GROUPS = {
         "merge": "upkeep.merge",
         "export": "export.export",
     },
-    "mend": {"check": "upkeep.check", "remove": "write.remove"},
+    "mend": {"check": "upkeep.check", "remove": "write.remove", "redact": "redact.redact"},
     "set up": {"init": "init.init", "mcp": "mcp.serve", "hook": "hook.hook", "help": "help.show_help"},
 }
 COMMANDS = {name: home for commands in GROUPS.values() for name, home in commands.items()}
 # Run by agents' hooks, not typed by anyone.
 HIDDEN = ("hook",)
 ALIASES = {"ls": "list"}
-# Their words are a query, in which `--force` or `-x` is ordinary text.
-_QUERY_COMMANDS = ("search", "context")
+# Their words are a query or a secret, in which `--force` or `-x` is ordinary text.
+_QUERY_COMMANDS = ("search", "context", "redact")
 
 
 def plain_typer(*, completion: bool = False) -> typer.Typer:

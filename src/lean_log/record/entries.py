@@ -14,6 +14,7 @@ from lean_log.record.links import Links
 from lean_log.record.marking import Marking, split_marking, tags_with
 from lean_log.record.work import AddOptions, Note, files_cell, read_git
 from lean_log.store.diffs import DiffFolder
+from lean_log.store.leaks import Leaks
 from lean_log.store.snapshot import Snapshot
 from lean_log.store.standings import standing_with
 from lean_log.store.writer import append
@@ -73,7 +74,7 @@ def add_entries(log: Snapshot, drafts: Sequence[Draft], options: AddOptions, not
     _give_ids(log, [cells for cells, *_ in drafts])
     _complete(log, drafts, note)
     if options.redact:
-        mask_secrets([cells for cells, *_ in drafts], note)
+        mask_secrets([cells for cells, *_ in drafts], Leaks(log.path), note)
     fresh = [cells for cells, _, is_import in drafts if not is_import]
     worker = next((cells for cells in fresh if marks_in(cells["tags"]).state != "open"), None)
     recorder = work = None

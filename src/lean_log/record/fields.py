@@ -17,6 +17,7 @@ from lean_log.model.schema import (
 from lean_log.model.state import REMARK_LABELS
 from lean_log.model.times import format_time, parse_time, stored_time
 from lean_log.record.secrets import redact
+from lean_log.store.leaks import Leaks
 
 FieldValue = str | bool | datetime | Iterable[str] | None
 
@@ -109,12 +110,12 @@ def _unknown_field(key: str) -> InputError:
     )
 
 
-def mask_secrets(records: list[dict[str, str]], note: Callable[[str], None]) -> None:
+def mask_secrets(records: list[dict[str, str]], leaks: Leaks, note: Callable[[str], None]) -> None:
     masked: dict[str, None] = {}
     for cells in records:
         for column in [column for column in cells if column not in ("id", *LINK_COLUMNS)]:
-            cells[column], count = redact(cells[column])
-            if count:
-                masked[column] = None
+            hidden, _ = redact(leaks.mask_text(cells[column]))
+            if hidden != cells[column]:
+                cells[column], masked[column] = hidden, None
     if masked:
         note(f"redacted secrets in {', '.join(masked)} (--no-redact keeps them)")

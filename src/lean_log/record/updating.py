@@ -10,6 +10,7 @@ from lean_log.record.entries import Cells, require_solved, resolve_links
 from lean_log.record.fields import clean_fields, mask_secrets
 from lean_log.record.links import Links
 from lean_log.record.marking import Marking, split_marking, tags_with, with_typed_marks
+from lean_log.store.leaks import Leaks
 from lean_log.store.snapshot import Snapshot
 from lean_log.store.standings import standing_with
 from lean_log.store.writer import rewrite
@@ -33,7 +34,7 @@ def update_entry(
         marks = old.marks
     marks = marking.applied_to(with_typed_marks(marks, cells.get("tags", "")))
     if mask:
-        mask_secrets([cells], note)
+        mask_secrets([cells], Leaks(log.path), note)
     cells |= {"id": old.id, "tags": tags_with(cells.get("tags", old["tags"]), marks)}
     resolve_links(cells, Links(log, note), None, known=old.marks.replaces)
     cells["updated-at"] = cells.get("updated-at") or now()
