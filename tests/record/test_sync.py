@@ -123,3 +123,21 @@ def test_the_side_whose_edit_counts_is_told_where_the_other_is(clones):
     a.run("update", "0", "--solution=earlier")
     b.run("update", "0", "--solution=later")
     assert "earlier" in b.git(*sync(a, b).stderr.split("git ")[1].split())
+
+
+def test_a_switch_of_branch_removes_nothing_from_a_tracked_log(team):
+    a, b = team
+    a.git("switch", "-qc", "side")
+    a.work("On the side")
+    a.commit()
+    a.git("switch", "-q", "main")
+    a.work("Newest")
+    a.commit()
+    a.open().sync()
+    a.git("restore", ".")
+    a.git("merge", "-q", "--no-edit", "side")
+    a.open().sync()
+    a.git("reset", "-q", "--hard", "HEAD~")
+    assert a.open().sync().sent.removed == 0
+    b.open().sync()
+    assert b.names() == ["First", "Newest", "On the side"]
