@@ -205,3 +205,19 @@ def test_hooks_sync_only_a_shared_log_and_only_while_that_is_on(team):
     b.git("remote", "set-url", "origin", "../nowhere.git")
     assert b.open().sync_unattended() is None
     assert "not synced" in b.notes[0]
+
+
+def test_earlier_removals_count_after_the_switch_only_if_they_were_merged(team):
+    a, b = team
+    unwanted = b.work("Unwanted")
+    b.commit()
+    b.git("push", "-q")
+    b.open().remove(0)
+    b.git("restore", ".")
+    a.git("pull", "-q")
+    a.open().remove(unwanted.id)
+    a.commit()
+    switch_over(a)
+    b.git("pull", "-q")
+    sync(b, a, b)
+    assert a.names() == b.names() == ["First"]

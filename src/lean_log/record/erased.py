@@ -41,12 +41,13 @@ class Findings(NamedTuple):
 
 
 def find_erased(root: Path, log_path: Path, settled: Collection[str] = ()) -> Findings:
-    losses = _losses(log_path)
+    is_shared = sharing_of(log_path, root) is not None
+    losses = _losses(log_path, is_shared)
     erased = [loss for loss in losses if loss.key not in settled]
     rows = [loss.entry for loss in erased if loss.part != "diff"]
     held: dict[str, list[Path]] = {}
     # A shared log is the same on every branch, so no branch explains a gap in it.
-    if rows and not sharing_of(log_path, root):
+    if rows and not is_shared:
         from lean_log.record.whereabouts import Whereabouts
 
         held, removed = Whereabouts(log_path).of(rows)
@@ -62,7 +63,7 @@ def summary(erased: Sequence[Loss]) -> str:
     return f"erased from the log, probably by git: {named}{more}; to bring {them} back: l-log check --fix"
 
 
-def _losses(log_path: Path) -> list[Loss]:
+def _losses(log_path: Path, is_shared: bool) -> list[Loss]:
     kept, diffs = Kept(log_path), DiffFolder(log_path)
     entries = kept.entries()
     with Snapshot(log_path) as log:
@@ -70,7 +71,7 @@ def _losses(log_path: Path) -> list[Loss]:
         if further_up := {name for name, entry in entries.items() if is_missing_from(present, entry)}:
             present |= pick(log, further_up)
     # Read after the log, because `remove` writes it before.
-    removals, leaks, with_diffs = Removals(log_path), Leaks(log_path), kept.ids_with_diffs()
+    removals, leaks, with_diffs = Removals(log_path, shared=is_shared), Leaks(log_path), kept.ids_with_diffs()
     losses = []
     for name, entry in entries.items():
         if name in removals:

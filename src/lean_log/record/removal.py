@@ -14,8 +14,10 @@ from lean_log.store.writer import rewrite
 _LINKS_NAMED = 5
 
 
-def take_out(log: Snapshot, reference: str | int, note: Callable[[str], None]) -> Entry:
-    kept, removals = Kept(log.path), Removals(log.path)
+def take_out(
+    log: Snapshot, reference: str | int, note: Callable[[str], None], *, shared: bool = True
+) -> Entry:
+    kept, removals = Kept(log.path), Removals(log.path, shared=shared)
     removed = _entry_to_remove(log, reference, kept)
     dangling = _links_to(log, removed.id)
     # First, so that nobody takes the gap for an accident.

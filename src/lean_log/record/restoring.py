@@ -31,7 +31,7 @@ def restore(log_path: Path, copies: Sequence[Copy], note: Callable[[str], None] 
     if not any(copy.entries for copy in copies):
         return []
     with editing(log_path) as log:
-        removals, leaks, diffs = Removals(log_path), Leaks(log_path), DiffFolder(log_path)
+        removals, leaks, diffs = Removals(log_path, shared=True), Leaks(log_path), DiffFolder(log_path)
         ours = by_id(log)
         wanted, restored = dict(ours), set()
         for copy in copies:

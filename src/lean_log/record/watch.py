@@ -12,7 +12,7 @@ from lean_log.model.problems import ignore
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.kept import Kept
 from lean_log.store.log_homes import name_in_work_tree
-from lean_log.store.removals import Removals
+from lean_log.store.removals import put_back
 from lean_log.store.sharing import sharing_of
 
 Stamps = dict[str, list[int] | None]
@@ -60,7 +60,7 @@ class Watch:
     def keep(self, written: Sequence[Entry]) -> None:
         """Copy what l-log has just written. Make the watch before writing, under the same lock."""
         with suppress(LeanLogError, OSError):
-            Removals(self._path).take_back(entry.id for entry in written)
+            put_back(self._path, [entry.id for entry in written])
             if name_in_work_tree(self._path):
                 self._kept.keep(written)
                 if self._is_quiet:

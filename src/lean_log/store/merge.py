@@ -12,7 +12,7 @@ from lean_log.store.diffs import DiffFolder
 from lean_log.store.durable import back_up
 from lean_log.store.kept import Kept
 from lean_log.store.leaks import Leaks
-from lean_log.store.removals import Removals
+from lean_log.store.removals import put_back
 from lean_log.store.snapshot import Snapshot
 from lean_log.store.writer import editing, rewrite
 
@@ -52,7 +52,7 @@ def merge_logs(path: Path, others: Sequence[Path], report: Report) -> Changes:
         if rivals := [name for name, entry in ours.items() if loses_an_edit(entry, merged[name])]:
             detail = f"has {len(rivals)} edited entries replaced; ours are kept in {back_up(path)}"
             report(Problem(0, "conflict", detail))
-        Removals(path).take_back(merged.keys() - ours.keys())
+        put_back(path, merged.keys() - ours.keys())
         apply(log, ours, merged)
         Kept(path).follow(e for name, e in merged.items() if name in remasked or e != ours.get(name))
     return changes_between(ours, merged)

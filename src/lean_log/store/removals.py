@@ -1,22 +1,22 @@
 """The entries that were taken out on purpose, so that no older copy of the log brings them back."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from lean_log.store.log_homes import LogHomes
-
-_FILE = "removals"
 
 
 class Removals:
     """Counts how often each id left the log or was put back: an odd count means that it is out.
 
-    Between clones the higher count is the later word, whatever their clocks say.
+    Between clones the higher count is the later word, whatever their clocks say. Only a `shared` log's
+    list travels: from any other, a removal may have been undone by git, or lie on one branch.
     """
 
-    def __init__(self, log_path: Path) -> None:
+    def __init__(self, log_path: Path, *, shared: bool) -> None:
+        self._file = "removals" if shared else "removed-here"
         self._homes = LogHomes(log_path)
-        self._counts = _parsed(self._homes.lines(_FILE))
+        self._counts = _parsed(self._homes.lines(self._file))
 
     def __contains__(self, entry_id: str) -> bool:
         return self._counts.get(entry_id, 0) % 2 == 1
@@ -37,8 +37,14 @@ class Removals:
         return "".join(f"{count} {name}\n" for name, count in sorted(self._counts.items())).encode()
 
     def _raise_to(self, counts: dict[str, int]) -> None:
-        self._homes.append(_FILE, [f"{count} {name}" for name, count in counts.items()])
+        self._homes.append(self._file, [f"{count} {name}" for name, count in counts.items()])
         self._counts |= counts
+
+
+def put_back(log_path: Path, ids: Collection[str]) -> None:
+    """For entries that someone wrote or merged in again."""
+    for shared in (True, False):
+        Removals(log_path, shared=shared).take_back(ids)
 
 
 def _parsed(lines: Iterable[str]) -> dict[str, int]:
