@@ -12,15 +12,17 @@ from lean_log.record.restoring import Copy, counted, restore
 from lean_log.record.sync_base import SyncMemory
 from lean_log.record.sync_ref import read_version
 from lean_log.record.tracked_copies import TrackedCopies, entries_at
+from lean_log.record.whereabouts import ids_taken_out
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.durable import replace_file
 from lean_log.store.kept import Kept
+from lean_log.store.merge import by_id
 from lean_log.store.removals import Removals
 from lean_log.store.sharing import Sharing, marker_beside, marker_text, sharing_of
 from lean_log.store.snapshot import Snapshot
 from lean_log.store.writer import locked
 from lean_log.vcs.git import Git, QuickGit
-from lean_log.vcs.versions import contents
+from lean_log.vcs.versions import changes_to, contents
 
 Note = Callable[[str], None]
 
@@ -64,15 +66,17 @@ def _tracked_files(git: Git, log: Path) -> list[str]:
 
 
 def _prepare(git: Git, log_path: Path) -> None:
-    """Git has the committed rows. Those taken out since must stay out, and those written since be kept."""
+    """Keep the uncommitted rows, and note those that were taken out, which other copies still have."""
     if not log_path.exists():
         return
-    committed = entries_at(git, "HEAD", log_path.relative_to(git.root).as_posix())
+    name = log_path.relative_to(git.root).as_posix()
+    committed = entries_at(git, "HEAD", name)
+    taken_out = set(committed).union(*map(ids_taken_out, changes_to(git, [name], None)))
     with locked(log_path), Snapshot(log_path) as log:
-        entries, removals = list(log.entries()), Removals(log_path)
-        removals.add(committed.keys() - {entry.id for entry in entries})
-        removals.take_back(entry.id for entry in entries)
-        if uncommitted := [entry for entry in entries if entry != committed.get(entry.id)]:
+        entries, removals = by_id(log), Removals(log_path, shared=True)
+        removals.add(taken_out - entries.keys())
+        removals.take_back(entries)
+        if uncommitted := [entry for entry in entries.values() if entry != committed.get(entry.id)]:
             Kept(log_path).keep(uncommitted)
 
 

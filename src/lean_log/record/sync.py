@@ -36,7 +36,6 @@ Note = Callable[[str], None]
 _ATTEMPTS = 25
 # A remote's lock on the ref is brief, unless a crash left it behind.
 _ATTEMPTS_AT_A_LOCK = 4
-_USUAL = Terms(120)
 _UNATTENDED = Terms(seconds=5, may_prompt=False)
 _LONGEST_WAIT = 86400
 _NOTHING = Changes(0, 0, 0)
@@ -78,9 +77,7 @@ def sync_unattended(root: Path, sharing: Sharing, note: Note) -> Synced | None:
 class Sync:
     """Receives first, so that a refused push still brings the others' entries."""
 
-    def __init__(
-        self, root: Path, log_path: Path, remote: str | None, note: Note, terms: Terms = _USUAL
-    ) -> None:
+    def __init__(self, root: Path, log_path: Path, remote: str | None, note: Note, terms: Terms) -> None:
         self._git = Git(root)
         self._path = log_path
         self._note = note
@@ -126,7 +123,7 @@ class Sync:
         with editing(self._path, self._refuse_damage) as log:
             if self._git.resolve(self._base_ref) != base_commit:
                 return None
-            ours, removals, diffs = by_id(log), Removals(self._path), DiffFolder(self._path)
+            ours, removals, diffs = by_id(log), Removals(self._path, shared=is_shared), DiffFolder(self._path)
             self._first_read = ours if self._first_read is None else self._first_read
             sides = Sides(base.entries, ours, theirs.entries)
             entries = self._merge(sides, theirs.commit, removals, is_shared)
@@ -153,7 +150,7 @@ class Sync:
 
     def _learn_removals(self, base: Version, theirs: Version) -> None:
         dropped = base.entries.keys() - theirs.entries.keys()
-        Removals(self._path).learn(last_removals(self._git, theirs), dropped)
+        Removals(self._path, shared=True).learn(last_removals(self._git, theirs), dropped)
 
     def _take_in_copies(self, sharing: Sharing, theirs: Version) -> None:
         """What git erased here, and what branches from before the log was shared hold."""

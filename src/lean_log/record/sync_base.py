@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from lean_log.model.entry import time_key
@@ -31,8 +31,10 @@ class SyncMemory:
             "for-each-ref", "--format=%(objectname)", f"refs/l-log-synced/{self._key}"
         ).split()
 
-    def removed_by_1_0(self) -> set[str]:
-        return self._ids("removed")
+    def removed_here(self, ids: Iterable[str]) -> set[str]:
+        """Those that `remove` took out while the log was not shared. 1.0 keeps a list of its own."""
+        removals, by_1_0 = Removals(Path(self._log), shared=False), self._ids("removed")
+        return {name for name in ids if name in removals or name in by_1_0}
 
     def note_repair(self) -> None:
         """The newest entries are back in a log that was an older copy, so `lost` can no longer tell."""
@@ -45,12 +47,12 @@ class SyncMemory:
         if received:
             (self._folder / "received").write_text("\n".join(received), encoding="utf-8")
 
-    def lost(self, base: Entries, ours: Entries, removals: Removals) -> set[str]:
+    def lost(self, base: Entries, ours: Entries) -> set[str]:
         """The entries that are missing because the log was deleted or put back to an older copy.
 
         Any older copy lacks what came last: the newest entry, or all that a sync last brought.
         """
-        kept = {name for name in base if name not in removals} - self.removed_by_1_0()
+        kept = base.keys() - self.removed_here(base)
         missing = kept - ours.keys()
         if not missing or (self._folder / "repaired").exists() or self._is_tracked():
             return missing

@@ -27,14 +27,14 @@ class Merge(NamedTuple):
 def merge_shared(sides: Sides, removals: Removals, memory: SyncMemory) -> Merge:
     """Only `remove` takes an entry out, and then it stays out."""
     base, ours, theirs = sides
-    removals.add((base.keys() - ours.keys()) & memory.removed_by_1_0())
+    removals.add(memory.removed_here(base.keys() - ours.keys()))
     on_one_side = base.keys() - (ours.keys() & theirs.keys())
     return _merge(sides, on_one_side, {name for name in {**ours, **theirs} if name in removals})
 
 
 def merge_unshared(sides: Sides, removals: Removals, memory: SyncMemory) -> Merge:
     """A row that was deleted by hand counts as removed too, unless the other side edited it."""
-    merge = _merge(sides, memory.lost(sides.base, sides.ours, removals), set())
+    merge = _merge(sides, memory.lost(sides.base, sides.ours), set())
     removals.add(sides.base.keys() - merge.entries.keys())
     removals.take_back(merge.entries)
     return merge

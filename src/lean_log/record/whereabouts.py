@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lean_log.model.entry import Entry
 from lean_log.model.errors import LogFormatError
+from lean_log.model.schema import is_safe_id
 from lean_log.record.restoring import is_missing_from
 from lean_log.store.checkout import common_folder, work_trees
 from lean_log.store.log_homes import name_in_work_tree
@@ -71,12 +72,16 @@ class Whereabouts:
         for change in reversed(
             versions.changes_to(self._git, [self._name], min(filter(None, times), default=None))
         ):
-            removers |= dict.fromkeys(_first_cells(change.removed) - _first_cells(change.added), change)
+            removers |= dict.fromkeys(ids_taken_out(change), change)
         return {entry.id: removers[entry.id] for entry in entries if entry.id in removers}
 
     def _held_at(self, revision: str, entries: Sequence[Entry]) -> set[str]:
         code, content, _ = self._git.attempt("cat-file", "blob", f"{revision}:{self._name}")
         return set() if code else _held_in(Path(self._name), io.BytesIO(content), entries)
+
+
+def ids_taken_out(change: versions.Change) -> set[str]:
+    return set(filter(is_safe_id, _first_cells(change.removed) - _first_cells(change.added)))
 
 
 def _held_in(path: Path, content: io.BytesIO | None, entries: Sequence[Entry]) -> set[str]:
