@@ -41,7 +41,9 @@ def test_verdict_and_counts(name):
 
 @pytest.mark.parametrize("name", [name for name in TRUTH if name != HOLDS_NO_FAILURE])
 def test_names_places_and_values(name):
-    report, truth = report_of(name), TRUTH[name]
+    truth = TRUTH[name]
+    # Only the source says on which side of assert_eq! the expected value stands.
+    report = report_of(name, shared("runs/projects") / truth["project"] if "cargo-main" in name else Path())
     absent, text = truth["absent_from_this_file"], lean_text(report)
     found = {
         fail["t"]: (fail, each) for fail, each in zip(compact(report)["fails"], report.findings, strict=True)

@@ -105,9 +105,7 @@ def test_istanbul_and_v8_coverage(folder):
     folder.write("sum.test.js", 'test("a", () => expect(require("./sum").add()).toBe(2));\n')
     text = folder.run("test", "--with=coverage", "--", "node", jest, "--coverage", code=1).stdout
     assert "ran in sum.js: add\n" in text
-    folder.run(
-        "test", "--", "node", "-e", "require('./sum').unused()", env={"NODE_V8_COVERAGE": "v8"}, code=1
-    )
+    folder.run("test", "--", "node", "-e", "require('./sum').unused()", env={"NODE_V8_COVERAGE": "v8"})
     v8 = next((folder.root / "v8").iterdir())
     assert (
         "ran in sum.js: unused\n" in folder.run("test", "--coverage", v8, "--", "node", jest, code=1).stdout
@@ -191,7 +189,7 @@ def test_a_logged_fix_comes_back_with_the_same_failure(shop):
     assert entry["files"] == "shop.py,test_shop.py"
 
     text = report(shop, env={"MOOD": "bad"})
-    assert f"test_euro\n logged {entry['id'][:8]}: Load all rates\n" in text and text.count("logged") == 2
+    assert f"test_euro\n logged {entry['id'][:8]}: Load all rates\n" in text and text.count(" logged ") == 2
     assert json.loads(report(shop, "--format=compact"))["logged"][0]["solution"] == "Load all rates"
     shop.write("test_shop.py", TESTS.replace("EUR", "GBP").replace("profile", "account"))
     assert "logged" not in report(shop)

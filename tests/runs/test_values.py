@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lean_log import Failure, Run
+from lean_log.runs.differences import Difference, differences
 from lean_log.runs.report import build_report
-from lean_log.runs.values.differences import Difference, differences
 
 
 def headline(message, kind=""):
@@ -32,7 +32,7 @@ def headline(message, kind=""):
         ("4 != 3 : the sum", "the sum: expected 3, got 4"),
         ("expected true to be false // Object.is equality", "expected false, got true"),
         ("expected '3' to be 3\n\n- Expected:\n3\n\n+ Received:\n\"3\"", 'expected 3, got "3"'),
-        ("assertion failed: `(left == right)`\n  left: `4`,\n right: `3`", "expected 3, got 4"),
+        ("assertion failed: `(left == right)`\n  left: `4`,\n right: `3`", "left 4, right 3"),
         ("Not equal: \nexpected: 3\nactual  : 4", "expected 3, got 4"),
         ("Get() (-got +want):\n  int(\n- \t4,\n+ \t3,\n  )", "Get(): expected int(3), got int(4)"),
     ],

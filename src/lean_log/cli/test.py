@@ -28,6 +28,9 @@ def run_tests(
         Words, valued_option("--with", "code, diff, stack, history, causes, coverage, links or all.", "A,B")
     ] = None,
     budget: Annotated[int | None, valued_option("--budget", "At most N tokens.", "N")] = None,
+    timeout: Annotated[
+        float | None, valued_option("--timeout", "Stop the command after N seconds.", "N")
+    ] = None,
     out_dir: Annotated[
         Path | None, valued_option("--out-dir", "Also write JSON reports here.", "DIR")
     ] = None,
@@ -38,7 +41,7 @@ def run_tests(
 ) -> None:
     """Run tests, or read their output.
 
-    Reads pytest, Jest, Vitest, go test, cargo test and JUnit XML. Also accepts --coverage FILE, and
+    Reads most test runners, linters and compilers. Also accepts --coverage FILE, and
     --meta KEY=VALUE for the full report.
     """
     command: Words = context.meta["after_dashes"]
@@ -50,6 +53,8 @@ def run_tests(
     metadata = _metadata(meta)
     tests = open_log(log_path).tests()
     if command is None:
+        if timeout is not None:
+            raise InputError("--timeout stops a command, and there is none", "give one after --")
         if not files and sys.stdin.isatty():
             raise InputError("there is no test output to read", "name a file, or run: l-log test -- COMMAND")
         report = tests.read(files or ["-"], details or [], coverage)
@@ -58,7 +63,7 @@ def run_tests(
     else:
         is_watched = human and sys.stderr.isatty()
         with console(stderr=True).status("Running the tests") if is_watched else nullcontext():
-            report = tests.run(command, details or [], coverage)
+            report = tests.run(command, details or [], coverage, timeout=timeout, on_wait=note)
     _print(report, form, budget, human, metadata)
     if out_dir is not None:
         from lean_log.runs.documents import COMPACT_FILE, FULL_FILE, compact, full, write_document

@@ -9,6 +9,8 @@ from lean_log.model.errors import InputError
 from lean_log.runs.model import Run
 
 ENTRY_POINT_GROUP = "lean_log.adapters"
+# A regular expression for a kind of line that a format lacks.
+NEVER = "(?!)"
 
 
 class Adapter(ABC):
@@ -17,6 +19,10 @@ class Adapter(ABC):
     name = ""
     # For a format with no closing line: true wherever another runner's output could begin.
     _between_runs = False
+    # For a format with one: a regular expression for its own lines after that.
+    _closing_lines = ""
+    # Globs for the JUnit files that the tool writes without being asked.
+    _report_files: tuple[str, ...] = ()
 
     @abstractmethod
     def recognises(self, line: str) -> bool:
@@ -25,6 +31,10 @@ class Adapter(ABC):
     @abstractmethod
     def parse(self, lines: Iterator[str]) -> Run:
         """Read one run. Lines that are left unread are offered to every adapter again."""
+
+    def _took(self, line: str) -> bool:
+        """Whether the line that was just read is this format's, and no other tool's."""
+        return self.recognises(line)
 
 
 Kind = TypeVar("Kind", bound=type[Adapter])

@@ -6,41 +6,15 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from lean_log.model.state import State
+from lean_log.runs.differences import Difference, shared_ends
 from lean_log.runs.findings import Finding
+from lean_log.runs.formats.habits import has_idle_type, is_own_check, suggestion_for
 from lean_log.runs.lines import clipped
-from lean_log.runs.model import Frame, is_assertion
-from lean_log.runs.values.differences import Difference, shared_ends
+from lean_log.runs.model import Failure, Frame, is_assertion
 
 _VARIABLE = re.compile(r"""(?<!\w)'[^'\n]*'|"[^"\n]*"|\b0x[0-9a-f]+|\b[0-9a-f-]{8,}\b|\d+(?:\.\d+)?""")
-_SAYS_NOTHING = ("Error", "AssertionError", "AssertionFailedError", "ComparisonFailure")
 VALUES_DIFFER = "values differ"
 _LONGEST_VALUE = 300
-# The first that fits is offered.
-_SUGGESTIONS = (
-    (r"^Incomplete", "the run was killed or its output cut; run it again"),
-    (r"^NoTests", "check the paths and the name filter"),
-    (r"^Unrecognised", "ask the runner for JUnit XML"),
-    (r"ModuleNotFound|ImportError|Cannot find (module|package)|Failed to (resolve|load)|no required module",
-     "check the import's path, and that the package is installed"),
-    (r"^BuildError|SyntaxError|IndentationError", "fix this first: the tests here did not run"),
-    (r"^Unhandled", "await the promise, or catch its error"),
-    (r"^DataRace|concurrent map", "guard the shared value with a mutex or a channel"),
-    (r"(?i)timed? ?out|deadlock", "look for a wait that never ends before raising the limit"),
-    (r"Cannot (read|set) propert|'NoneType'|nil pointer|nil map|NullPointer|NullReference|on a `None` value",
-     "a value is missing here; check what should have set it"),
-    (r"^KeyError|no entry found for key", "add the key, or handle its absence"),
-    (r"IndexError|out of (range|bounds)|OutOfBounds", "check the length before indexing"),
-    (r"is not a function|is not callable|has no attribute", "check the name, the export and any mock of it"),
-    (r"NameError|ReferenceError", "define or import the name"),
-    (r"(?i)ECONNREFUSED|connection ?refused", "start the service, or mock it"),
-    (r"ENOENT|FileNotFound|[Nn]o such file", "check the path and the working folder"),
-    (r"EACCES|PermissionError|[Pp]ermission denied", "check the file's permissions"),
-    (r"(?i)not migrated|no such (table|column)|relation .* does not exist", "run the database migrations"),
-    (r"fixture '.*' not found", "define the fixture, or move it to a conftest.py above the test"),
-    (r"(?i)snapshot", "review the change; if it is right, update the snapshot with -u"),
-    (r"RecursionError|call stack size|stack overflow|overflowed its", "check the recursion's base case"),
-    (r"(?i)ZeroDivision|(division|divide) by zero", "handle a divisor of zero"),
-)  # fmt: skip
 
 
 class Logged(NamedTuple):
@@ -75,6 +49,8 @@ class Cause:
     def headline(self) -> str:
         """What its tests have in common."""
         first = self.first
+        if first.failure.is_finding:
+            return _rule_of(first.failure)
         if self.is_uniform:
             return with_type(first, statement(first)) or "failed"
         if first.values is None:
@@ -101,56 +77,79 @@ def shape(message: str) -> str:
     return _VARIABLE.sub("…", message.partition("\n")[0][:300])
 
 
+def _rule_of(failure: Failure) -> str:
+    if failure.is_warning:
+        return f"{failure.type} (warning)" if failure.type else "warning"
+    return failure.type or "error"
+
+
 def with_type(finding: Finding, text: str) -> str:
-    kind = finding.failure.type
-    if kind.rpartition(".")[2] in _SAYS_NOTHING and (text or finding.values):
+    if has_idle_type(finding.failure) and (text or finding.values):
         return text
-    # In Rust, that is how every test fails.
-    if kind == "panic" and text and finding.failure.file.endswith(".rs"):
-        return text
-    return ": ".join(filter(None, (kind, text)))
+    return ": ".join(filter(None, (finding.failure.type, text)))
 
 
-def stated(difference: Difference) -> str:
+def stated(difference: Difference, *, knows_sides: bool = True) -> str:
+    """Where nothing says which side was expected, that is the right one."""
     path, *sides = difference
     expected, actual = (side and clipped(side, _LONGEST_VALUE) for side in sides)
-    text = f"expected {expected}, got {actual}"
-    if expected is None or actual is None:
-        text = f"unexpected {actual}" if expected is None else f"missing {expected}"
+    if expected is None:
+        text = f"unexpected {actual}" if knows_sides else f"only left {actual}"
+    elif actual is None:
+        text = f"missing {expected}" if knows_sides else f"only right {expected}"
+    else:
+        text = f"expected {expected}, got {actual}" if knows_sides else f"left {actual}, right {expected}"
     return f"{path}: {text}" if path else text
 
 
 def statement(finding: Finding, *, with_message: bool = True) -> str:
     """The message and the values, in one wording for all runners."""
-    message, values = finding.message * with_message, "\n".join(map(stated, finding.differences))
+    message = finding.message if with_message else ""
+    values = "\n".join(stated(each, knows_sides=finding.knows_sides) for each in finding.differences)
     return ("\n" if "\n" in message + values else ": ").join(filter(None, (message, values)))
 
 
 def group_by_cause(findings: Iterable[Finding]) -> list[Cause]:
-    """Errors that kept tests from running come first, then the causes with the most tests."""
+    """Errors that kept tests from running come first, then the causes with the most tests, then warnings."""
     by_line: dict[Hashable, list[Finding]] = {}
     for finding in findings:
-        failure = finding.failure
-        place = failure.origin.place if failure.origin else None
-        # One assertion is one cause, whatever it says of each case. So is one t.Error.
-        is_one_check = (
-            bool(finding.values)
-            or is_assertion(failure)
-            or (failure.file.endswith(".go") and not failure.type)
-        )
-        said = statement(finding) if place is None else "" if is_one_check else shape(finding.message)
-        by_line.setdefault((failure.type, place, said, finding.values is None), []).append(finding)
+        by_line.setdefault(_line_key(finding), []).append(finding)
     groups: dict[Hashable, list[Finding]] = {}
     for key, members in by_line.items():
-        # Go, for one, reports an error where each test received it, not where it arose.
-        is_passed_on = all(
-            _is_passed_on(member) and member.message == members[0].message for member in members
-        )
-        groups.setdefault((members[0].failure.type, members[0].message) if is_passed_on else key, []).extend(
-            members
-        )
+        groups.setdefault(_shared_key(members) or key, []).extend(members)
     causes = [Cause(sorted(members, key=_position)) for members in groups.values()]
-    return sorted(causes, key=lambda cause: (not _stops_tests(cause.first), -len(cause.findings)))
+    return sorted(causes, key=_rank)
+
+
+def _line_key(finding: Finding) -> Hashable:
+    failure = finding.failure
+    if failure.is_finding:
+        return failure.name, failure.is_warning
+    if failure.origin is None:
+        return failure.type, None, statement(finding), finding.values is None
+    # One assertion is one cause, whatever it says of each case.
+    is_one_check = bool(finding.values) or is_assertion(failure) or is_own_check(failure)
+    said = "" if is_one_check else shape(finding.message)
+    return failure.type, failure.origin.place, said, finding.values is None
+
+
+def _shared_key(members: list[Finding]) -> Hashable:
+    """For failures on different lines that still have one cause. None for any others."""
+    first = members[0]
+    if first.failure.is_finding:
+        return None
+    # Some languages report an error where each test received it, not where it arose.
+    if all(_is_passed_on(member) and member.message == first.message for member in members):
+        return "message", first.failure.type, first.message
+    # One change to a structure, such as a label in many snapshots.
+    is_inside_a_value = bool(first.differences) and all(each.path for each in first.differences)
+    if is_inside_a_value and all(statement(member) == statement(first) for member in members):
+        return "difference", statement(first)
+    return None
+
+
+def _rank(cause: Cause) -> tuple[bool, bool, int]:
+    return cause.first.failure.is_warning, not _stops_tests(cause.first), -len(cause.findings)
 
 
 def _position(finding: Finding) -> tuple[str, int]:
@@ -173,7 +172,7 @@ def analysis(cause: Cause) -> dict[str, Any]:
     places = {finding.failure.origin and finding.failure.origin.place for finding in cause.findings}
     signs = (len(places) == 1 and None not in places) + cause.is_uniform
     text = f"{cause.first.failure.type}: {cause.first.message[:500]}"
-    advice = next((advice for pattern, advice in _SUGGESTIONS if re.search(pattern, text)), None)
+    advice = suggestion_for(text)
     return {
         "pattern": "value mismatch"
         if cause.first.values

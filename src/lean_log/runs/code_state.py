@@ -2,27 +2,22 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from lean_log.model.errors import GitError
-from lean_log.vcs.git import Git
+from lean_log.runs.formats.paths import is_by_product
+from lean_log.vcs.git import QuickGit
 
-# What running tests leaves behind, where no .gitignore hides it.
-_BY_PRODUCT = re.compile(
-    r"(?:^|/)(?:__pycache__|\.\w+_cache|\.hypothesis|\.vitest|\.?venv|\.git|node_modules|target|coverage|htmlcov"
-    r"|logs|\.coverage[^/]*|coverage\.\w+|debug-(?:compact|report)\.json|junit[^/]*\.xml|[^/]*\.(?:out|log))(?:/|$)"
-)
 _MOST_FILES = 5000
 _LARGEST_READ = 2**20
 
 
 def head_commit(root: Path) -> str | None:
     with suppress(GitError):
-        return Git(root).resolve("HEAD") if (root / ".git").exists() else None
+        return QuickGit(root).resolve("HEAD") if (root / ".git").exists() else None
     return None
 
 
@@ -50,12 +45,12 @@ def code_state(root: Path, outputs: Collection[Path] = ()) -> str:
 
 def _changed(root: Path, digest: "hashlib._Hash") -> Iterator[str]:
     """The files that differ from the commit, which goes into `digest`."""
-    for item in Git(root).items("status", "--porcelain=v2", "--branch", "-z", "--no-renames", "-uall"):
+    for item in QuickGit(root).items("status", "--porcelain=v2", "--branch", "-z", "--no-renames", "-uall"):
         if item.startswith("# branch.oid"):
             digest.update(item.encode())
         elif item.startswith(("1 ", "u ")):
             yield item.split(" ", 8 if item[0] == "1" else 10)[-1]
-        elif item.startswith("? ") and not _BY_PRODUCT.search(item[2:]):
+        elif item.startswith("? ") and not is_by_product(item[2:]):
             yield item[2:]
 
 
@@ -63,7 +58,9 @@ def _all(root: Path) -> Iterator[str]:
     for count, (folder, folders, files) in enumerate(os.walk(root)):
         if count == _MOST_FILES:
             raise GitError("too many folders", "use git")
-        folders[:] = [name for name in folders if name[0] != "." and not _BY_PRODUCT.search(name)]
-        yield from (
-            os.path.relpath(Path(folder, name), root) for name in files if not _BY_PRODUCT.search(name)
-        )
+        here = Path(folder).relative_to(root)
+        folders[:] = [
+            name for name in folders if name[0] != "." and not is_by_product(f"{(here / name).as_posix()}/")
+        ]
+        names = ((here / name).as_posix() for name in files)
+        yield from (name for name in names if not is_by_product(name))

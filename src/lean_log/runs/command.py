@@ -1,42 +1,43 @@
 """Running a test command, and reading what it printed and wrote."""
 
-import os
-import shutil
 import signal
-import subprocess
-import sys
-import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from lean_log.model.errors import InputError
 from lean_log.runs.formats.commands import Plan, plan
-from lean_log.runs.lines import last_lines, split_lines
-from lean_log.runs.model import CUT_OFF, NO_TESTS, UNRECOGNISED, WHOLE_RUN, Run, run_error
-from lean_log.runs.reading import LARGEST_OUTPUT, combined, read_path, too_large
+from lean_log.runs.formats.reports import combined, fresh_reports, with_reports
+from lean_log.runs.formats.table import BUILT_IN
+from lean_log.runs.model import CUT_OFF, NO_TESTS, WHOLE_RUN, Run, has_real_failure, merged, run_error
+from lean_log.runs.parts import Reading
+from lean_log.runs.process import Ending, execute
+from lean_log.runs.reading import reading_of
+from lean_log.runs.verdict import conclude
 
-_TAIL_BYTES = 20_000
-_PYTEST_NO_TESTS = 5
+# As `timeout` of coreutils.
+_TIMED_OUT = 124
 
 
-def run_command(command: Sequence[str]) -> Run:
-    with tempfile.TemporaryDirectory(prefix="l-log-", ignore_cleanup_errors=True) as scratch:
-        planned, output = plan(command, Path(scratch)), Path(scratch, "output")
-        earlier, started = _written(planned.report), time.monotonic()
-        code, heard = _execute(planned, output)
-        seconds = time.monotonic() - started
-        run = _read(output)
-        if planned.report and _written(planned.report) not in (None, earlier):
-            report = _read(planned.report)
-            if code == 0 and report.ok and not run.ok:
-                # What looked red was printed by a test.
-                run = report
-            elif report.runner:
-                run = combined(report, run)
-        run.runner, run.duration = planned.runner or run.runner, seconds
-        _account_for_exit(run, code, heard, output)
+def run_command(
+    command: Sequence[str], output: Path, timeout: float | None, on_wait: Callable[[str], None] | None
+) -> Run:
+    """What it prints goes to `output`, and a report that is asked of it beside that."""
+    planned = plan(command, output.parent)
+    output.touch()
+    # The file system's clock lags behind that of `time`.
+    started_at, earlier, started = output.stat().st_mtime_ns, _written(planned.report), time.monotonic()
+    ending = execute(planned.command, planned.environment, output, timeout, on_wait)
+    seconds = time.monotonic() - started
+    reading = _read(output)
+    has_report = _written(planned.report) not in (None, earlier)
+    if planned.report and has_report:
+        _add_report(reading, _read(planned.report).parts, ending.code)
+    _add_fresh_reports(reading, planned, started_at)
+    must_finish = bool(planned.report and not has_report) or ending.was_stopped
+    run = _concluded(reading, planned, ending, must_finish)
+    run.runner, run.duration = run.runner or planned.runner, seconds
     return run
 
 
@@ -44,111 +45,72 @@ def _written(report: Path | None) -> int | None:
     return report.stat().st_mtime_ns if report and report.is_file() else None
 
 
-def _read(path: Path) -> Run:
+def _read(path: Path) -> Reading:
     try:
-        return read_path(path)
+        return reading_of(path)
     except InputError as error:
-        # The runner's exit code must still get through.
-        return Run(failures=[run_error(UNRECOGNISED, error.cause)])
+        # The command's exit code must still get through.
+        reading = Reading()
+        reading.printed.add(error.cause)
+        return reading
 
 
-def _account_for_exit(run: Run, code: int, heard: list[int], output: Path) -> None:
-    """A run that ended badly is red and says why, whatever its tests said."""
-    stop = heard[0] if heard else -code if code < 0 else 0
-    run.exit_code = 128 - code if code < 0 else code or (128 + stop if stop else 0)
-    kinds = {failure.type for failure in run.failures}
-    if stop:
-        name = next((known.name for known in signal.Signals if known == stop), f"signal {stop}")
-        _note_ending(run, f"the runner was stopped by {name}")
-    elif code == 0 and run.runner:
-        # The runner was told to accept that.
-        run.failures = [failure for failure in run.failures if failure.type != NO_TESTS]
-    elif code and CUT_OFF in kinds:
-        _note_ending(run, f"exit code {code}")
-    elif (run.runner, code) == ("pytest", _PYTEST_NO_TESTS) and NO_TESTS in kinds:
+def _add_report(reading: Reading, written: list[Run], code: int) -> None:
+    """The command is one runner, so all that it printed is about the run in its report."""
+    if not written:
         return
-    elif code and kinds <= {UNRECOGNISED, NO_TESTS} and not run.unnamed:
-        said = f"exit code {code} with {'no test results' if kinds else 'no failed test'}"
-        tail = _tail(output)
-        run.failures = [run_error("", f"{said}; the last lines:\n{tail}" if tail else said)]
+    report = merged(written)
+    console = merged(reading.parts) if reading.parts else Run()
+    # What looks red despite the report and the exit code was printed by a test.
+    is_imitation = code == 0 and not has_real_failure(report) and not console.ok
+    run = report if is_imitation else combined(report, console)
+    run.runner = console.runner or report.runner
+    if code == 0:
+        run.failures = [failure for failure in run.failures if failure.type != NO_TESTS]
+    reading.parts = [run]
 
 
-def _note_ending(run: Run, ending: str) -> None:
+def _add_fresh_reports(reading: Reading, planned: Plan, started_at: int) -> None:
+    runners = {planned.runner, *(part.runner for part in reading.parts)}
+    for kind in (kind for kind in BUILT_IN if kind._report_files and kind.name in runners):
+        files = fresh_reports(kind._report_files, started_at)
+        if reports := [part for file in files for part in _read(file).parts]:
+            reading.parts = with_reports(reading.parts, kind.name, merged(reports))
+
+
+def _concluded(reading: Reading, planned: Plan, ending: Ending, must_finish: bool) -> Run:
+    code = 128 - ending.code if ending.code < 0 else ending.code
+    if ending.was_stopped:
+        return _stopped(reading, ending, code)
+    # That exit code says no more than the output does.
+    said = None if code and code == planned.code_for_no_tests and reading.parts else code
+    run = conclude(reading, said, wants_listing=planned.is_listing, must_finish=must_finish)
+    run.exit_code = code
+    if code and any(failure.type == CUT_OFF for failure in run.failures):
+        _note_ending(run, "", f"exit code {code}")
+    return run
+
+
+def _stopped(reading: Reading, ending: Ending, code: int) -> Run:
+    run = conclude(reading, must_finish=True)
+    run.is_partly_read = True
+    if ending.timed_out_after is not None:
+        run.exit_code = _TIMED_OUT
+        _note_ending(run, "Timeout", f"stopped by --timeout after {ending.timed_out_after:g} s")
+        return run
+    number = ending.signal or -ending.code
+    name = f"signal {number}"
+    with suppress(ValueError):
+        name = signal.Signals(number).name
+    run.exit_code = code or 128 + number
+    _note_ending(run, "Interrupted", f"the runner was stopped by {name}")
+    return run
+
+
+def _note_ending(run: Run, kind: str, ending: str) -> None:
     """On the error that the ending caused, if the output shows one."""
     caused = (f for f in run.failures if f.name == WHOLE_RUN or f.type in (CUT_OFF, "Crash"))
     if failure := next(caused, None):
         failure.notes += (ending,)
     else:
-        run.failures.append(run_error("Interrupted", ending))
-
-
-def _tail(output: Path) -> str:
-    with output.open("rb") as file:
-        file.seek(max(0, output.stat().st_size - _TAIL_BYTES))
-        lines = split_lines(file.read().decode(errors="replace"))
-    return last_lines(line for line in lines if not line.startswith('{"Time"'))
-
-
-def _execute(planned: Plan, output: Path) -> tuple[int, list[int]]:
-    """The exit code, and the signals passed on. A file takes the output: a daemon could hold a pipe open."""
-    # Only a backtrace names the line of a Rust test that panics elsewhere.
-    environment = {"RUST_BACKTRACE": "1", **os.environ} if planned.runner == "cargo" else None
-    # Windows finds npx.cmd only by its full name.
-    program = shutil.which(planned.command[0]) or planned.command[0]
-    with output.open("ab") as sink:
-        try:
-            process = subprocess.Popen(
-                [program, *planned.command[1:]],
-                stdin=subprocess.DEVNULL,
-                stdout=sink,
-                stderr=subprocess.STDOUT,
-                env=environment,
-                start_new_session=True,
-            )
-        except OSError as error:
-            remedy = "check its name and PATH, and give the command as separate words"
-            raise InputError(f"cannot run '{planned.command[0][:80]}': {error.strerror}", remedy) from None
-    with _passing_signals(process) as heard, _watched(process):
-        while output.stat().st_size <= LARGEST_OUTPUT:
-            with suppress(subprocess.TimeoutExpired):
-                return process.wait(0.5), heard
-        raise too_large()
-
-
-@contextmanager
-def _passing_signals(process: "subprocess.Popen[bytes]") -> Iterator[list[int]]:
-    """The runner has its own process group, so it hears each signal once, and so do its workers."""
-    heard: list[int] = []
-
-    def pass_on(number: int, _: object) -> None:
-        heard.append(number)
-        # A Windows console gives Ctrl-C to the runner itself.
-        if sys.platform != "win32":
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, number)
-
-    with ExitStack() as stack:
-        for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"):
-            number = getattr(signal, name, None)
-            # Under nohup, a hang-up stays ignored.
-            if number and not (name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN):
-                stack.callback(signal.signal, number, signal.signal(number, pass_on))
-        yield heard
-
-
-@contextmanager
-def _watched(process: "subprocess.Popen[bytes]") -> Iterator[None]:
-    """Ends the runner if this process fails or is killed, which no signal handler would hear."""
-    if sys.platform == "win32":
-        try:
-            yield
-        finally:
-            process.kill()
-        return
-    watch = ["/bin/sh", "-c", f"read done || kill -s KILL -- -{process.pid}"]
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(
-        watch, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
-    ) as watcher:
-        yield
-        watcher.communicate(b"\n")
+        run.failures.append(run_error(kind, ending))

@@ -10,7 +10,8 @@ from urllib.parse import quote
 from lean_log.model.errors import GitError, LeanLogError
 from lean_log.record.secrets import redact
 from lean_log.runs.causes import analysis
-from lean_log.runs.findings import Finding, is_test_file
+from lean_log.runs.findings import Finding
+from lean_log.runs.formats.paths import is_test_frame
 from lean_log.runs.lines import clipped
 from lean_log.runs.model import Frame
 from lean_log.runs.project import Project
@@ -77,7 +78,7 @@ def _diff(finding: Finding) -> list[dict[str, str | None]]:
 
 
 def _frame(frame: Frame, finding: Finding) -> dict[str, Any]:
-    is_test = is_test_file(frame.file) or frame.file == finding.failure.suite or "::tests::" in frame.function
+    is_test = is_test_frame(frame) or frame.file == finding.failure.suite
     return {"at": frame.place, "function": frame.function, "source": frame.source, "test": is_test}
 
 

@@ -9,12 +9,12 @@ from typing import Any
 
 from lean_log.model.errors import storage_errors
 from lean_log.record.secrets import redact
+from lean_log.runs.differences import one_line
 from lean_log.runs.findings import Finding
+from lean_log.runs.formats.values.model import sides_of
 from lean_log.runs.lines import clipped
 from lean_log.runs.model import is_assertion
 from lean_log.runs.report import Report
-from lean_log.runs.values.differences import one_line
-from lean_log.runs.values.model import sides_of
 from lean_log.store.durable import replace_file
 
 Document = dict[str, Any]
@@ -113,6 +113,8 @@ def _fail(finding: Finding, longest: int | None) -> Document:
         if longest:
             error["msg"] = failure.message.partition("\n")[0]
     error |= {key: side for key, side in sides.items() if side is not None}
+    if not finding.knows_sides:
+        error["sides"] = "E is right, R is left"
     if longest:
         error |= {key: clipped(text, longest) for key, text in error.items() if key != "type"}
     column = next((frame.column for frame in failure.frames if frame.place == failure.location), 0)
@@ -135,7 +137,21 @@ def _extras(report: Report) -> Document:
         for cause in report.causes
         if cause.logged
     ]
-    return {key: value for key, value in (("causes", causes), ("logged", logged)) if value}
+    warnings = [
+        {"rule": each.failure.type, "location": each.failure.location, "message": each.failure.message}
+        for cause in report.warnings
+        for each in cause.findings
+    ]
+    run = report.run
+    extras = {
+        "causes": causes,
+        "logged": logged,
+        "warnings": warnings,
+        "printed": run.printed,
+        "unread": run.unread,
+    }
+    extras["rawOutput"] = str(report.raw_output or "") if run.is_partly_read else ""
+    return {key: value for key, value in extras.items() if value}
 
 
 def write_document(document: Document, path: Path, *, indent: int | None = None) -> str:

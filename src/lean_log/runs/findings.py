@@ -1,23 +1,18 @@
 """A parsed failure made ready to show: short paths, the test's own line, source, values and no secrets."""
 
-import posixpath
 import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from lean_log.record.secrets import redact
+from lean_log.runs.differences import SHORT_VALUE, Difference, one_line
+from lean_log.runs.formats.habits import points_at_declaration
+from lean_log.runs.formats.paths import is_file_name, is_library, is_test_file, package_of, with_full_paths
+from lean_log.runs.formats.values.model import Values
+from lean_log.runs.formats.values.wordings import read_values
 from lean_log.runs.lines import clipped, uncoloured
-from lean_log.runs.model import Failure, Frame
-from lean_log.runs.project import Project, is_library
-from lean_log.runs.values.differences import SHORT_VALUE, Difference, one_line
-from lean_log.runs.values.model import Values
-from lean_log.runs.values.wordings import read_values
+from lean_log.runs.model import WHOLE_RUN, Failure, Frame
+from lean_log.runs.project import Project
 
-_TEST_FILE = re.compile(
-    r"(?:^|/)(?:test_[^/]*|conftest\.py|tests?\.\w+|[^/]*(?:[._](?:test|spec)|Tests?)\.\w+)$"
-)
-_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|spec)/")
-_FILE_NAME = re.compile(r".*\.(?:py|[cm]?[jt]sx?|rb|php)")
 _MOST_FRAMES = 30
 _LONGEST_SOURCE = 200
 
@@ -51,22 +46,22 @@ class Finding:
         return self.values.differences
 
     @property
+    def knows_sides(self) -> bool:
+        return self.values is None or self.values.knows_sides
+
+    @property
     def files(self) -> list[str]:
         named = [*(frame.file for frame in self.failure.frames), self.failure.file]
         return list(dict.fromkeys(filter(None, named)))
 
 
-def is_test_file(file: str) -> bool:
-    return bool(_TEST_FILE.search(file) or _TEST_FOLDER.search(file))
-
-
 def finding_of(failure: Failure, project: Project) -> Finding:
     def clean(text: str) -> str:
-        return project.without_roots(redact(uncoloured(text))[0]) if text else text
+        return project.without_roots(project.masked(uncoloured(text))) if text else text
 
-    suite = project.shown(failure.suite) if _FILE_NAME.fullmatch(failure.suite[-300:]) else ""
+    suite = project.shown(failure.suite) if is_file_name(failure.suite) else ""
     frames = _own_frames(failure, project)
-    file, line = project.shown(failure.file, _package(failure, ())), failure.line
+    file, line = project.shown(failure.file, package_of(failure)), failure.line
     if not (file and line) and (frame := _test_frame(failure, file or suite, frames)):
         file, line = frame.file, frame.line
     if not frames and file and line:
@@ -85,52 +80,35 @@ def finding_of(failure: Failure, project: Project) -> Finding:
         expected=failure.expected and clean(failure.expected),
         actual=failure.actual and clean(failure.actual),
         output=clean(failure.output),
+        error_lines=tuple(map(clean, failure.error_lines)),
         notes=tuple(map(clean, failure.notes)),
         frames=frames,
     )
-    return Finding(ready, read_values(ready, frames[0].source if frames else ""))
+    if failure.is_finding or failure.name == WHOLE_RUN:
+        return Finding(ready, None)
+    return Finding(ready, read_values(ready, _raising_statement(frames[0], project) if frames else ""))
 
 
-def _package(failure: Failure, frames: tuple[Frame, ...]) -> str:
-    if frames and frames[0].file.endswith((".java", ".kt")):
-        return frames[0].function
-    return f"{failure.suite}._" if failure.file.endswith((".java", ".kt")) else failure.suite
+def _raising_statement(frame: Frame, project: Project) -> str:
+    """Runners quote only its first line."""
+    statement = project.statement(frame.file, frame.line)
+    return statement if statement.startswith(frame.source) else frame.source
 
 
 def _own_frames(failure: Failure, project: Project) -> tuple[Frame, ...]:
     # A recursion repeats its frames.
     own = [
         frame
-        for frame in dict.fromkeys(_with_full_paths(failure, project))
+        for frame in dict.fromkeys(with_full_paths(failure, project.file))
         if not is_library(frame.file) or _is_in(frame, project)
     ]
     frames = []
     for frame in own if len(own) <= _MOST_FRAMES else own[: _MOST_FRAMES - 10] + own[-10:]:
-        file = project.shown(frame.file, _package(failure, (frame,)))
+        file = project.shown(frame.file, package_of(failure, frame))
         # What the runner quoted is what ran; the file may have changed since.
-        source = redact(frame.source)[0] or project.line(file, frame.line)
+        source = project.masked(frame.source) or project.line(file, frame.line)
         frames.append(frame._replace(file=file, source=clipped(source, _LONGEST_SOURCE)))
     return tuple(frames)
-
-
-def _with_full_paths(failure: Failure, project: Project) -> list[Frame]:
-    """Vitest's frames count from the test's own package, and a space in a path reads as after a function."""
-    if not failure.suite.endswith(("js", "ts", "jsx", "tsx")):
-        return list(failure.frames)
-    frames = [
-        frame._replace(file=spaced, function="")
-        if (spaced := f"{frame.function} {frame.file}") == failure.suite or project.file(spaced)
-        else frame
-        for frame in failure.frames
-    ]
-    if any(frame.file == failure.suite for frame in frames):
-        return frames
-    test_file = next((frame.file for frame in frames if failure.suite.endswith(f"/{frame.file}")), None)
-    package = failure.suite.removesuffix(test_file) if test_file else ""
-    return [
-        frame if is_library(frame.file) else frame._replace(file=posixpath.join(package, frame.file))
-        for frame in frames
-    ]
 
 
 def _is_in(frame: Frame, project: Project) -> bool:
@@ -145,10 +123,7 @@ def _test_frame(failure: Failure, test_file: str, frames: tuple[Frame, ...]) -> 
     in_tests = in_tests or [frame for frame in frames if is_test_file(frame.file)]
     if not in_tests:
         return frames[0] if frames and not test_file else None
-    if not in_tests[0].file.endswith((".py", ".go")) and re.search(
-        r"(?i)timed? ?out|^thrown: ", failure.message[:200]
-    ):
-        # JavaScript gives these the stack of the test's declaration.
+    if points_at_declaration(failure, in_tests[0].file):
         return in_tests[0]
     function = re.split(r"[\[/ ]", failure.name.rpartition("::")[2])[0]
     return next((frame for frame in in_tests if function in frame.function.split(".")), in_tests[-1])

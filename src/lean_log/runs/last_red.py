@@ -41,11 +41,14 @@ def remember(report: Report) -> None:
 
 
 def _problem_line(cause: Cause) -> str:
-    names = [clipped(finding.short_name, 100) for finding in cause.findings[:_MOST_NAMES]]
-    more = len(cause.findings) - len(names)
+    names = ", ".join(clipped(finding.short_name, 100) for finding in cause.findings[:_MOST_NAMES])
+    if more := cause.findings[_MOST_NAMES:]:
+        names += f" and {len(more)} more"
     place = f" at {cause.origin.place}" if cause.origin else ""
-    said = clipped(" ".join(cause.headline.split()), 240)
-    return f"{said}{place} ({', '.join(names)}{f' and {more} more' * bool(more)})"
+    failure = cause.first.failure
+    headline = f"{failure.type} {failure.message}" if failure.is_finding else cause.headline
+    said = clipped(" ".join(("; ".join(failure.error_lines) or headline).split()), 240)
+    return f"{said}{place}" if failure.is_finding else f"{said}{place} ({names})"
 
 
 def last_red_fields(root: Path) -> dict[str, str]:

@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Iterable
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)")
-_NODE_FRAME = re.compile(r" +at .*(?:node_modules|node:|<anonymous>\))")
+_LIBRARY_FRAME = re.compile(r" +at .*(?:node_modules|node:|<anonymous>\))")
+LARGEST_OUTPUT = 2**30
 LONGEST_LINE = 100_000
 _KEPT_CHARACTERS = 250_000
 _LAST_LINES = 100
@@ -25,8 +26,8 @@ def clipped(text: str, most: int) -> str:
 
 
 def last_lines(lines: Iterable[str], count: int = 10) -> str:
-    """Without Node's own stack frames, which would push out the error above them."""
-    kept = (line.rstrip() for line in lines if line.strip() and not _NODE_FRAME.match(line))
+    """Without a library's stack frames, which would push out the error above them."""
+    kept = (line.rstrip() for line in lines if line.strip() and not _LIBRARY_FRAME.match(line))
     return "\n".join(deque(kept, count))
 
 
@@ -61,6 +62,10 @@ class Excerpt:
             self._last = deque(maxlen=_LAST_LINES)
         self._skipped += len(self._last) == _LAST_LINES
         self._last.append(line[:LONGEST_LINE])
+
+    @property
+    def has_gap(self) -> bool:
+        return bool(self._skipped)
 
     def lines(self) -> list[str]:
         gap = [f"… {plural(self._skipped, 'line')} left out"] if self._skipped else []

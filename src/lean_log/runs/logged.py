@@ -10,7 +10,7 @@ from lean_log.recall.english import STOP_WORDS
 from lean_log.recall.search import search
 from lean_log.recall.standing import current, dead_ends, solver
 from lean_log.runs.causes import Cause, Logged
-from lean_log.runs.model import CUT_OFF, NO_TESTS, UNRECOGNISED, is_assertion
+from lean_log.runs.model import CUT_OFF, NO_TESTS, is_assertion
 from lean_log.runs.report import Report
 
 _MOST_CAUSES = 10
@@ -25,12 +25,12 @@ _LEAST_USEFUL_FIRST = ("open", "dead-end", "solved")
 
 def add_logged(report: Report, source: Source) -> None:
     """Give each of the first causes the most useful entry about it."""
-    causes = report.causes[:_MOST_CAUSES]
-    causes = [cause for cause in causes if cause.first.failure.type not in (CUT_OFF, NO_TESTS, UNRECOGNISED)]
+    causes = [cause for cause in report.causes if cause.first.failure.type not in (CUT_OFF, NO_TESTS)]
+    causes = causes[:_MOST_CAUSES]
     if not causes or not source.path.exists():
         return
     try:
-        found = source.ask(lambda index: [_logged(index, _Signature(cause)) for cause in causes])
+        found = source.ask(lambda index: [_logged(index, _signatures(cause)) for cause in causes])
     except LeanLogError as error:
         report.notes.append(f"the log was not searched: {error}")
         return
@@ -38,9 +38,16 @@ def add_logged(report: Report, source: Source) -> None:
         cause.logged = logged
 
 
-def _logged(index: Index, signature: "_Signature") -> Logged | None:
+def _signatures(cause: Cause) -> list["_Signature"]:
+    """Output that no adapter knows has one for each of its error lines."""
+    if not cause.first.failure.error_lines:
+        return [_Signature(cause, cause.first.message.partition("\n")[0])]
+    return [_Signature(cause, line) for line in cause.first.failure.error_lines]
+
+
+def _logged(index: Index, signatures: list["_Signature"]) -> Logged | None:
     answers: list[Entry] = []
-    for query in signature.queries():
+    for signature, query in ((each, query) for each in signatures for query in each.queries()):
         for entry in filter(signature.fits, index.entries(search(index, query, limit=_CANDIDATES).numbers)):
             answers += _answers_to(index, entry)
     best = max(answers, key=_usefulness, default=None)
@@ -67,9 +74,9 @@ def _words(text: str) -> list[str]:
 class _Signature:
     """What an entry has to say to be about a cause. A wrong match costs more than a missed one."""
 
-    def __init__(self, cause: Cause) -> None:
+    def __init__(self, cause: Cause, said: str) -> None:
         failure = cause.first.failure
-        line = re.sub(r"0x[0-9a-f]+|\d{4,}", "", cause.first.message.partition("\n")[0][:200])
+        line = re.sub(r"0x[0-9a-f]+|\d{4,}", "", said[:200])
         self._said = [word for word in dict.fromkeys(_words(line)) if word not in STOP_WORDS][:_MOST_WORDS]
         self._quoted = set(_words(" ".join(re.findall(r"""(?<!\w)["'`]([^"'`]+)["'`]""", line)))) & {
             *self._said

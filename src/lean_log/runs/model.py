@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 # Past this many, failures are counted but not kept, so that memory stays bounded.
 MOST_FAILURES = 20_000
-_MOST_WITH_OUTPUT = 1_000
+MOST_WITH_OUTPUT = 1_000
 NO_TESTS = "NoTests"
 CUT_OFF = "Incomplete"
 UNRECOGNISED = "Unrecognised"
@@ -44,6 +44,11 @@ class Failure:
     # What the test printed.
     output: str = field(default="", kw_only=True)
     is_error: bool = field(default=False, kw_only=True)
+    # From a compiler, linter or type checker. Its `type` is the rule that it breaks.
+    is_finding: bool = field(default=False, kw_only=True, repr=False)
+    is_warning: bool = field(default=False, kw_only=True, repr=False)
+    # Of output that no adapter knows, the first few lines that state an error.
+    error_lines: tuple[str, ...] = field(default=(), kw_only=True, repr=False)
     # Innermost first.
     frames: tuple[Frame, ...] = field(default=(), kw_only=True, repr=False)
     # Further messages of the same test.
@@ -70,6 +75,15 @@ class Run:
     duration: float | None = field(default=None, kw_only=True)
     runner: str = field(default="", kw_only=True)
     exit_code: int | None = field(default=None, kw_only=True)
+    # False for a checker, a listing or unknown output, which prove nothing about tests.
+    has_tests: bool = field(default=True, kw_only=True, repr=False)
+    # Those of a checker that found no error. Beside errors, they are among the failures.
+    warnings: list[Failure] = field(default_factory=list, kw_only=True, repr=False)
+    # Output to show as it was printed: a listing, or the end of what no adapter knows.
+    printed: str = field(default="", kw_only=True, repr=False)
+    # Lines outside the known parts that may tell of another failure.
+    unread: str = field(default="", kw_only=True, repr=False)
+    is_partly_read: bool = field(default=False, kw_only=True, repr=False)
     # Failures that are counted but not named.
     unnamed: int = field(default=0, kw_only=True, repr=False)
     # What a green run in this format does not prove.
@@ -105,12 +119,26 @@ def is_assertion(failure: Failure) -> bool:
 
 
 def add_failure(run: Run, failure: Failure) -> None:
-    if len(run.failures) >= _MOST_WITH_OUTPUT:
+    if len(run.failures) >= MOST_WITH_OUTPUT:
         failure.output = ""
     if len(run.failures) < MOST_FAILURES:
         run.failures.append(failure)
     else:
         run.unnamed += 1
+
+
+def add_findings(run: Run, findings: list[Failure]) -> None:
+    """Warnings alone leave the run green."""
+    if all(finding.is_warning for finding in findings):
+        run.warnings += findings
+        return
+    for finding in findings:
+        add_failure(run, finding)
+
+
+def has_real_failure(run: Run) -> bool:
+    """Any but a missing summary, or a lack of tests."""
+    return bool(run.unnamed) or any(failure.type not in (CUT_OFF, NO_TESTS) for failure in run.failures)
 
 
 def expect_failures(run: Run, count: int) -> None:
@@ -139,7 +167,11 @@ def merged(runs: list[Run]) -> Run:
         for run in runs:
             run.failures = [failure for failure in run.failures if failure.type != NO_TESTS]
     whole = Run(runner="+".join(dict.fromkeys(run.runner for run in runs if run.runner)))
-    counted = [run for run in runs if run.runner] or runs
+    whole.has_tests = any(run.has_tests for run in runs)
+    whole.printed = "\n".join(run.printed for run in runs if run.printed)
+    whole.unread = "\n".join(run.unread for run in runs if run.unread)
+    whole.is_partly_read = any(run.is_partly_read for run in runs)
+    counted = [run for run in runs if run.has_tests] or runs
     if all(run.passed is not None for run in counted):
         whole.passed = sum(run.passed or 0 for run in counted)
         whole.skipped = sum(run.skipped or 0 for run in counted)
@@ -151,6 +183,7 @@ def merged(runs: list[Run]) -> Run:
         whole.unnamed += run.unnamed
         whole.exit_code = whole.exit_code or run.exit_code
         whole.caveat = whole.caveat or run.caveat
+        whole.warnings += run.warnings
         whole.roots += run.roots
         whole.passes += run.passes
         for word, count in run.others.items():

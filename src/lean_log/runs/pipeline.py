@@ -1,13 +1,15 @@
 """From a test command, or its output, to a report with all that was asked for."""
 
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from lean_log.index.source import Source
-from lean_log.model.errors import InputError
+from lean_log.model.errors import InputError, storage_errors
 from lean_log.runs.history import days_kept, keep
 from lean_log.runs.last_red import last_red_fields
-from lean_log.runs.model import Run
+from lean_log.runs.model import Run, merged
 from lean_log.runs.report import Report, build_report, detail_names
 from lean_log.store.places import repository_root
 
@@ -20,20 +22,39 @@ class Tests:
         self._root = repository_root(source.cwd) or source.cwd
 
     def run(
-        self, command: Sequence[str], details: Iterable[str] = (), coverage: Path | None = None
+        self,
+        command: Sequence[str],
+        details: Iterable[str] = (),
+        coverage: Path | None = None,
+        *,
+        timeout: float | None = None,
+        on_wait: Callable[[str], None] | None = None,
     ) -> Report:
+        """`timeout` is in seconds. `on_wait` is given a note if the command takes long."""
         from lean_log.runs.command import run_command
 
         wanted = _wanted(details, coverage)
-        return self._record(run_command(list(command)), [], wanted, coverage)
+        if timeout is not None and not timeout > 0:
+            raise InputError(f"the timeout is {timeout:g}", "give a number of seconds above 0")
+        with _scratch_folder() as scratch:
+            output = scratch / "output"
+            report = self._record(run_command(command, output, timeout, on_wait), [], wanted, coverage)
+            _keep_output(report, output)
+        return report
 
     def read(self, files: Sequence[str], details: Iterable[str] = (), coverage: Path | None = None) -> Report:
         """`-` is stdin."""
-        from lean_log.runs.reading import read_files
-
         wanted = _wanted(details, coverage)
-        outputs = [Path(name).resolve() for name in files if name != "-"]
-        return self._record(read_files(list(files)), outputs, wanted, coverage)
+        with _scratch_folder() as scratch:
+            paths = [_rereadable(name, scratch / str(number)) for number, name in enumerate(files)]
+            runs = [_read(name, path, len(files) > 1) for name, path in zip(files, paths, strict=True)]
+            report = self._record(merged(runs), [path.resolve() for path in paths], wanted, coverage)
+            for path in paths:
+                if path.parent == scratch:
+                    _keep_output(report, path)
+                elif len(paths) == 1:
+                    report.raw_output = path
+        return report
 
     def explain(self, output: str) -> Report:
         """Nothing is run or recorded."""
@@ -71,3 +92,46 @@ def _wanted(details: Iterable[str], coverage: Path | None) -> frozenset[str]:
     if coverage.is_dir():
         raise InputError(f"{coverage} is a folder", "give --coverage a file")
     return detail_names([*details, "coverage"])
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="l-log-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
+def _rereadable(name: str, copy: Path) -> Path:
+    """The named file, or a copy of what a pipe holds."""
+    from lean_log.runs.reading import spool
+
+    if name == "-":
+        spool(sys.stdin.buffer, copy)
+    elif Path(name).is_file():
+        return Path(name)
+    else:
+        with storage_errors("read", Path(name)), open(name, "rb") as pipe:
+            spool(pipe, copy)
+    return copy
+
+
+def _read(name: str, path: Path, is_one_of_several: bool) -> Run:
+    from lean_log.runs.reading import read_path
+
+    try:
+        run = read_path(path)
+    except InputError as error:
+        raise InputError(error.cause if name == "-" else f"{name}: {error.cause}", error.remedy) from None
+    if not run.runner and run.failures and is_one_of_several:
+        run.failures[0].name = name
+    return run
+
+
+def _keep_output(report: Report, output: Path) -> None:
+    from lean_log.runs.raw_output import keep_output
+
+    try:
+        report.raw_output = keep_output(output, report.project)
+    except OSError as error:
+        report.notes.append(f"the output was not kept: {error}")

@@ -7,21 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lean_log.record.secrets import is_secret_file, redact
+from lean_log.runs.formats import paths
 from lean_log.runs.model import Failure, Run
+from lean_log.store.leaks import Leaks
 
-_LIBRARY = re.compile(
-    r"(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|_pytest|gems|\.cargo|\.rustup|pkg/mod)/"
-    r"|/[Ll]ib/python\d|/Python\d+/[Ll]ib/|^(?:node:|internal/(?:process|modules|timers)|/rustc/|<|native$)"
-)
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _TOP_FOLDER = re.compile(r"(?<=.{5})/(?:src|lib|tests?|__tests__|spec)/")
-_JVM_FOLDERS = ("src/test/java", "src/main/java", "src/test/kotlin", "src/main/kotlin")
+_LONGEST_STATEMENT = 12
 _LARGEST_SOURCE = 2 * 2**20
-_MOST_FOLDERS = 40
-
-
-def is_library(file: str) -> bool:
-    return bool(_LIBRARY.search(file.replace("\\", "/")))
 
 
 class Project:
@@ -29,27 +22,34 @@ class Project:
 
     def __init__(self, root: Path, cwd: Path, run: Run) -> None:
         self.root, self.cwd = Path(os.path.realpath(root)), Path(os.path.realpath(cwd))
-        self._modules = [root[7:] for root in run.roots if root.startswith("module ") and root[7:]]
+        self._leaks = Leaks(self.root)
         self._files: dict[str, Path | None] = {}
         self._shown: dict[tuple[str, str], str] = {}
         self._sources: dict[Path, list[str]] = {}
-        stated = [_slashed(root).rstrip("/") for root in run.roots if not root.startswith("module ")]
-        self._bases = list(dict.fromkeys([".", *stated, str(self.root), *self._go_module_folder()]))
+        modules = [root for root in run.roots if root.startswith(paths.MODULE)]
+        self._modules = list(filter(None, (module.removeprefix(paths.MODULE) for module in modules)))
+        stated = [_slashed(root).rstrip("/") for root in run.roots if root not in modules]
+        self._bases = list(dict.fromkeys([".", *stated, str(self.root), *self._find_module()]))
         # Folders of the machine that ran the tests, where that is another one.
         self._foreign = [root for root in dict.fromkeys(stated) if root and not self._is_inside(root)]
-        self._foreign = self._foreign or self._guess_foreign(run.failures)
+        self._foreign = self._foreign or self._guess_foreign([*run.failures, *run.warnings])
+
+    def masked(self, text: str) -> str:
+        """Without secrets."""
+        return self._leaks.mask_text(redact(text)[0]) if text else text
 
     def shown(self, file: str, package: str = "") -> str:
-        """`package` is for Go and the JVM, which print a file's name without its folder."""
+        """`package` is for languages that print a file's name without its folder."""
         key = (file, package)
         if key not in self._shown:
             self._shown[key] = self._shorten(_slashed(file), package) if file else ""
         return self._shown[key]
 
     def without_roots(self, text: str) -> str:
+        """A path in quotes is a value, and stays as it is."""
         for root in (self.cwd.as_posix(), *self._foreign):
             if len(root) > 5 and root in text:
-                text = re.sub(rf"(?<![\w./])(?:file://)?{re.escape(root)}/(?=\w)", "", text)
+                text = re.sub(rf"(?<![\w./'])(?:file://)?{re.escape(root)}/(?=\w)", "", text)
         return text
 
     def file(self, shown: str) -> Path | None:
@@ -76,12 +76,21 @@ class Project:
                 text = path.read_text("utf-8-sig", "replace") if fits else ""
             except OSError:
                 text = ""
-            self._sources[path] = redact(text)[0].removesuffix("\n").split("\n") if text else []
+            self._sources[path] = self.masked(text).removesuffix("\n").split("\n") if text else []
         return self._sources[path]
 
     def line(self, shown: str, number: int) -> str:
         lines = self.source(shown)
         return lines[number - 1].strip() if 0 < number <= len(lines) else ""
+
+    def statement(self, shown: str, number: int) -> str:
+        """The line, and those that follow until its brackets close."""
+        text = ""
+        for line in self.source(shown)[max(0, number - 1) : number + _LONGEST_STATEMENT]:
+            text += f" {line.strip()}"
+            if sum(map(text.count, "([{")) <= sum(map(text.count, ")]}")):
+                break
+        return text.strip()
 
     def _is_inside(self, path: str) -> bool:
         try:
@@ -96,7 +105,7 @@ class Project:
             return Path(os.path.relpath(found, self.cwd)).as_posix()
         if _ABSOLUTE.match(file) and not os.path.exists(file.replace("\0", "")):
             # The same project, checked out elsewhere. A bare name is too little to go by.
-            parts = file.split("/")[-_MOST_FOLDERS:]
+            parts = file.split("/")[-paths.MOST_FOLDERS :]
             tails = ("/".join(parts[at:]) for at in range(1, len(parts) - 1))
             return next(filter(self.file, tails), guesses[0])
         return guesses[0]
@@ -106,43 +115,35 @@ class Project:
         if _ABSOLUTE.match(file):
             roots = (self.cwd.as_posix(), *self._foreign)
             yield next((file[len(root) + 1 :] for root in roots if file.startswith(f"{root}/")), file)
-        elif "/" not in file and file.endswith(".go") and package:
-            module = next((name for name in self._modules if f"{package}/".startswith(f"{name}/")), "")
-            yield posixpath.join(package[len(module) + 1 :] if module else "", file)
-            parts = package.split("/")[-_MOST_FOLDERS:]
-            yield from ("/".join([*parts[at:], file]) for at in range(len(parts) + 1))
         else:
-            yield file.removeprefix("./")
-            if file.endswith((".java", ".kt")):
-                folders = [part for part in package.split(".")[:-2] if part.islower()]
-                yield from ("/".join([top, *folders, file]) for top in _JVM_FOLDERS)
+            yield from paths.likely_paths(file, package, self._modules)
 
-    def _go_module_folder(self) -> list[str]:
+    def _find_module(self) -> list[str]:
+        """The folder of the nearest module. Its declared name is better than a guessed one."""
         folders = (folder for folder in (self.cwd, *self.cwd.parents) if folder.is_relative_to(self.root))
         for folder in folders if self._modules else ():
-            for line in self.source(str(folder / "go.mod")):
-                if line.startswith("module "):
-                    self._modules.insert(0, line[7:].partition("//")[0].strip(' \t"'))
-                    return [str(folder)]
+            if module := paths.declared_module(self.source(str(folder / paths.MODULE_FILE))):
+                self._modules.insert(0, module)
+                return [str(folder)]
         return []
 
     def _guess_foreign(self, failures: list[Failure]) -> list[str]:
         files: set[str] = set()
         for failure in failures[:200]:
-            named = (failure.suite, failure.file, *(frame.file for frame in failure.frames))
-            own = [file for file in map(_slashed, named) if _ABSOLUTE.match(file) and not is_library(file)]
+            named = map(_slashed, (failure.suite, failure.file, *(frame.file for frame in failure.frames)))
+            own = [file for file in named if _ABSOLUTE.match(file) and not paths.is_library(file)]
             files.update(own)
-            for module in self._modules:
-                ending = failure.suite.removeprefix(module)
-                folders = (posixpath.dirname(file) for file in own if file.endswith("_test.go"))
-                if folder := next((folder for folder in folders if folder.endswith(ending)), ""):
-                    return [] if os.path.exists(folder) else [folder.removesuffix(ending)]
+            if folder := paths.module_folder(failure.suite, own, self._modules):
+                return [] if os.path.exists(folder) else [folder]
         if not files or any(map(os.path.exists, files)):
             return []
         common = posixpath.commonpath([f"./{posixpath.dirname(file)}" for file in files])
         common = "/" * min(files).startswith("/") + common
         top = _TOP_FOLDER.search(f"{common}/")
         root = common[: top.start()] if top else common
+        # A package is often named as its project is. GitHub Actions repeats the name above the project.
+        parent, _, last = root.rpartition("/")
+        root = parent if parent.endswith(f"/{last}") and "/work/" not in parent else root
         return [root] if root.count("/") > 1 or top else []
 
 

@@ -20,22 +20,34 @@ class Report:
     project: Project
     findings: list[Finding]
     causes: list[Cause]
+    # Those of `run.warnings`.
+    warnings: list[Cause] = field(default_factory=list)
     # Why a detail is missing.
     notes: list[str] = field(default_factory=list)
+    # A file with the output as it was printed.
+    raw_output: Path | None = None
 
     @property
     def verdict(self) -> str:
-        return "PASS" if self.run.ok else "FAIL"
+        if not self.run.ok:
+            return "FAIL"
+        return "PASS" if self.run.has_tests else "OK"
 
     @property
     def counts(self) -> list[str]:
         """Only those that the output holds, failures first."""
         run = self.run
-        errors = sum(failure.is_error for failure in run.failures)
-        counts = [f"{run.failed - errors} failed"] * (run.failed > errors)
-        counts += [plural(errors, "error")] * bool(errors)
-        counts += [f"{run.passed} passed"] * (run.passed is not None)
-        others = {"skipped": run.skipped, **run.others}
+        warnings = sum(failure.is_warning for failure in run.failures)
+        errors = sum(failure.is_error for failure in run.failures) - warnings
+        counts = []
+        if failed := run.failed - errors - warnings:
+            counts.append(f"{failed} failed")
+        for count, noun in ((errors, "error"), (warnings + len(run.warnings), "warning")):
+            if count:
+                counts.append(plural(count, noun))
+        if run.passed is not None and run.has_tests:
+            counts.append(f"{run.passed} passed")
+        others = {"skipped": run.skipped, **run.others} if run.has_tests else {}
         return counts + [f"{count} {word}" for word, count in others.items() if count]
 
 
@@ -48,5 +60,7 @@ def detail_names(given: Iterable[str]) -> frozenset[str]:
 
 def build_report(run: Run, root: Path, cwd: Path) -> Report:
     project = Project(root, cwd, run)
+    run.printed, run.unread = project.masked(run.printed), project.without_roots(project.masked(run.unread))
     findings = [finding_of(failure, project) for failure in run.failures]
-    return Report(run, project, findings, group_by_cause(findings))
+    warnings = [finding_of(warning, project) for warning in run.warnings]
+    return Report(run, project, findings, group_by_cause(findings), group_by_cause(warnings))

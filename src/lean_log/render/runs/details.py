@@ -5,9 +5,9 @@ from textwrap import dedent
 from typing import Any
 
 from lean_log.runs.causes import Cause, stated
+from lean_log.runs.differences import Difference
 from lean_log.runs.findings import Finding
 from lean_log.runs.lines import plural
-from lean_log.runs.values.differences import Difference
 
 _MOST_ITEMS = 30
 
@@ -17,7 +17,11 @@ def finding_details(finding: Finding) -> list[str]:
     found = finding.details.get("diff", [])
     for item in found[:_MOST_ITEMS]:
         difference = Difference(item["path"], item["expected"], item["actual"])
-        said = difference.path if difference in finding.differences else stated(difference)
+        said = (
+            difference.path
+            if difference in finding.differences
+            else stated(difference, knows_sides=finding.knows_sides)
+        )
         lines.append(f"diff: {said} ({item['hint']})" if said else f"diff: {item['hint']}")
     if found[_MOST_ITEMS:]:
         lines.append(f"diff: … {len(found) - _MOST_ITEMS} more in --format full")
@@ -33,10 +37,7 @@ def finding_details(finding: Finding) -> list[str]:
 def cause_details(cause: Cause, without: Collection[str] = ()) -> Iterator[str]:
     details = {name: value for name, value in cause.first.details.items() if name not in without}
     for excerpt in details.get("code", ()):
-        yield f"code: {excerpt['file']}"
-        for number, line in enumerate(dedent("\n".join(excerpt["lines"])).split("\n"), excerpt["start"]):
-            if line:
-                yield f" {'>' if number == excerpt['line'] else ' '}{number} {line}"
+        yield from _code_lines(excerpt)
     if "stack" in details:
         yield "stack:"
         yield from (f" {_frame_line(frame)}" for frame in details["stack"])
@@ -54,6 +55,13 @@ def cause_details(cause: Cause, without: Collection[str] = ()) -> Iterator[str]:
         yield f"links: {link['vscode']} {link['idea']}"
         if commit := link["commit"]:
             yield f"last commit at {link['at']}: {' '.join(commit.values())}"
+
+
+def _code_lines(excerpt: dict[str, Any]) -> Iterator[str]:
+    yield f"code: {excerpt['file']}"
+    for number, line in enumerate(dedent("\n".join(excerpt["lines"])).split("\n"), excerpt["start"]):
+        if line:
+            yield f" {'>' if number == excerpt['line'] else ' '}{number} {line}"
 
 
 def _frame_line(frame: dict[str, Any]) -> str:

@@ -12,7 +12,17 @@ from rich.text import Text
 
 from lean_log.render.human import text
 from lean_log.render.runs.details import cause_details
-from lean_log.render.runs.text import Trim, footnote, logged_line, name_of, place_of, remarks, shortened
+from lean_log.render.runs.text import (
+    Trim,
+    as_printed,
+    footnotes,
+    logged_line,
+    name_of,
+    place_of,
+    remarks,
+    shortened,
+    shown_causes,
+)
 from lean_log.render.text import plain
 from lean_log.runs.causes import Cause
 from lean_log.runs.lines import plural
@@ -31,14 +41,26 @@ def report_view(report: Report) -> RenderableType:
     summary.append(Text(", ").join(counts))
     if report.run.duration:
         summary.append(f" in {report.run.duration:.2f} s", "dim")
-    missing = [text(footnote(report), "yellow")] if footnote(report) else []
-    return Group(*map(_panel, report.causes), *missing, summary)
+    missing = [text(note, "yellow") for note in footnotes(report, _ROOMY)]
+    return Group(*map(_panel, shown_causes(report)), *map(text, as_printed(report)), *missing, summary)
 
 
 def _panel(cause: Cause) -> Panel:
-    noun = "error" if cause.first.failure.is_error else "test"
-    title = Text(plural(len(cause.findings), noun), "red")
-    return Panel(Group(*_parts(cause)), box.ROUNDED, title=title, title_align="left", border_style="red")
+    failure = cause.first.failure
+    noun, colour = (
+        ("warning", "yellow") if failure.is_warning else ("error" if failure.is_error else "test", "red")
+    )
+    title = Text(plural(len(cause.findings), noun), colour)
+    parts = _finding_parts(cause) if failure.is_finding else _parts(cause)
+    return Panel(
+        Group(*parts, *_last_parts(cause)), box.ROUNDED, title=title, title_align="left", border_style=colour
+    )
+
+
+def _finding_parts(cause: Cause) -> Iterator[RenderableType]:
+    yield text(cause.headline, "bold")
+    for finding in cause.findings:
+        yield Text.assemble(text(finding.failure.location, "blue"), " ", text(finding.message))
 
 
 def _coloured(said: str, style: str = "") -> Text:
@@ -67,6 +89,9 @@ def _parts(cause: Cause) -> Iterator[RenderableType]:
             yield Text.assemble("\n" * (number == 0), ("✗ ", "red"), name, text(place_of(finding), "blue"))
         if said or under:
             yield Padding(_coloured("\n".join(filter(None, (said, *under)))), (0, 0, 0, 2))
+
+
+def _last_parts(cause: Cause) -> Iterator[RenderableType]:
     if details := "\n".join(cause_details(cause, without=("code",))):
         labelled = text(f"\n{details}")
         labelled.highlight_regex(r"(?m)^\w.*?:(?= |$)", "cyan")

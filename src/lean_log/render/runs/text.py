@@ -13,13 +13,16 @@ from lean_log.render.text import plain
 from lean_log.runs.causes import VALUES_DIFFER, Cause, Logged, statement
 from lean_log.runs.findings import Finding
 from lean_log.runs.lines import clipped, plural
-from lean_log.runs.model import WHOLE_RUN
+from lean_log.runs.model import CUT_OFF, WHOLE_RUN
 from lean_log.runs.report import Report
 
 # Past so many tests of one file and cause, the file is named once.
 _MOST_REPEATS = 10
 _TESTS_WITH_OUTPUT = 3
 _PRINTED_LINES = 5
+_LINES_OF_RUN_ERROR = 50
+# In a smaller budget, the path of the raw output would push out a cause.
+_ROOM_FOR_PATH = 150
 
 
 class Trim(NamedTuple):
@@ -38,7 +41,7 @@ def check_budget(budget: int | None) -> None:
 
 def lean_text(report: Report, budget: int | None = None) -> str:
     check_budget(budget)
-    whole = _text(report, report.causes, Trim())
+    whole = _text(report, shown_causes(report), Trim())
     return whole if budget is None or _fits(whole, budget) else _trimmed(report, budget)
 
 
@@ -48,15 +51,21 @@ def _fits(text: str, budget: int) -> bool:
 
 def _trimmed(report: Report, budget: int) -> str:
     """Extras go first, then the ends of messages, then the names of a cause's later tests, then causes."""
-    causes, short = report.causes[:budget], Trim(3, 160, has_extras=False)
+    every_cause = shown_causes(report)
+    causes, short = every_cause[:budget], Trim(3, 160, has_extras=False)
+    total = report.run.unnamed + sum(len(cause.findings) for cause in every_cause)
+    path = f", or read {report.raw_output}" if report.raw_output and budget >= _ROOM_FOR_PATH else ""
 
-    def attempt(count: int, trim: Trim) -> str:
-        hidden = report.run.failed - sum(len(cause.findings[: trim.tests]) for cause in causes[:count])
-        more = len(report.causes) - count
-        lost = [plural(hidden, "test")] * bool(hidden) + [plural(more, "cause")] * bool(more)
-        notice = f"# left out: {', '.join(lost) or 'details and printed output'}; raise --budget\n"
-        return _text(report, causes[:count], trim, has_footnote=False) + notice
+    def attempt(count: int, trim: Trim, printed: int = 0) -> str:
+        hidden = total - sum(len(cause.findings[: trim.tests]) for cause in causes[:count])
+        lost = [plural(n, noun) for n, noun in ((hidden, "test"), (len(every_cause) - count, "cause")) if n]
+        notice = f"# left out: {', '.join(lost) or 'details and printed output'}; raise --budget{path}\n"
+        return _text(report, causes[:count], trim, printed=printed) + notice
 
+    if not every_cause:
+        lines = most_that_fit(budget, lambda n: _fits(attempt(0, short, n), budget))
+        if _fits(text := attempt(0, short, lines), budget):
+            return text
     for trim in (Trim(has_extras=False), short):
         if len(report.findings) < budget and _fits(text := attempt(len(causes), trim), budget):
             return text
@@ -68,24 +77,80 @@ def _trimmed(report: Report, budget: int) -> str:
     return text if _fits(text, budget) else f"{report.verdict}\n"
 
 
-def _text(report: Report, causes: list[Cause], trim: Trim, *, has_footnote: bool = True) -> str:
+def _text(report: Report, causes: list[Cause], trim: Trim, *, printed: int | None = None) -> str:
+    """With `printed`, only so many lines are shown as they were printed, and no footnote."""
     lines = [f"{report.verdict} {', '.join(report.counts)}".strip()]
     told: set[str] = set()
     for cause in causes:
-        lines += _cause_lines(cause, trim)
+        lines += _finding_lines(cause, trim) if cause.first.failure.is_finding else _cause_lines(cause, trim)
         if cause.logged:
             lines.append(" " + logged_line(cause.logged, is_repeat=cause.logged.id in told))
             told.add(cause.logged.id)
-    if has_footnote and footnote(report):
-        lines.append(f"# {footnote(report)}")
+    lines += as_printed(report)[:printed]
+    if printed is None:
+        lines += [f"# {note}" for note in footnotes(report, trim)]
     # JSON input can hold half a surrogate pair, which no client could decode.
     return plain("\n".join(lines)).encode(errors="replace").decode() + "\n"
 
 
-def footnote(report: Report) -> str:
+def shown_causes(report: Report) -> list[Cause]:
+    """Beside tests, warnings are mostly a build's noise, and are only counted."""
+    return report.causes if report.run.has_tests else report.causes + report.warnings
+
+
+def as_printed(report: Report) -> list[str]:
+    run = report.run
+    lines = run.printed.split("\n") if run.printed else []
+    if run.unread:
+        lines += ["also in the output:", *(f"  {line}" for line in run.unread.split("\n"))]
+    return lines
+
+
+def footnotes(report: Report, trim: Trim) -> list[str]:
+    notes = []
     if report.run.unnamed:
-        return f"{plural(report.run.unnamed, 'failure')} counted but not named"
-    return report.run.caveat if report.run.ok else ""
+        notes.append(f"{plural(report.run.unnamed, 'failure')} counted but not named")
+    if report.run.ok and report.run.caveat:
+        notes.append(report.run.caveat)
+    if report.raw_output and _leaves_out_output(report, trim):
+        notes.append(f"full output: {report.raw_output}")
+    return notes
+
+
+def _leaves_out_output(report: Report, trim: Trim) -> bool:
+    run = report.run
+    if run.is_partly_read or run.unnamed or (run.warnings and run.has_tests):
+        return True
+    return any(
+        _is_cut(each, number, trim) for cause in report.causes for number, each in enumerate(cause.findings)
+    )
+
+
+def _is_cut(finding: Finding, number: int, trim: Trim) -> bool:
+    """Whether the output may say more of it than the report does."""
+    failure, said = finding.failure, statement(finding)
+    most_printed = _PRINTED_LINES if number < _TESTS_WITH_OUTPUT else 0
+    is_unknown = not said or failure.type == CUT_OFF
+    return (
+        is_unknown or len(_printed_lines(finding)) > most_printed or shortened(said, trim) != said.split("\n")
+    )
+
+
+def _printed_lines(finding: Finding) -> list[str]:
+    return [line for line in finding.failure.output.split("\n") if line.strip()]
+
+
+def _finding_lines(cause: Cause, trim: Trim) -> Iterator[str]:
+    """A checker's rule, then each of its messages once, after all the places that have it."""
+    yield cause.headline
+    places: dict[str, list[str]] = {}
+    for finding in cause.findings[: trim.tests]:
+        places.setdefault(finding.message, []).append(finding.failure.location)
+    for message, found_at in places.items():
+        first, *more = shortened(message, trim)
+        yield from _hanging(" ", [" ".join([*found_at, first]).strip(), *more])
+    if trim.has_extras:
+        yield from (f" {line}" for line in cause_details(cause))
 
 
 def logged_line(logged: Logged, *, is_repeat: bool = False) -> str:
@@ -115,6 +180,9 @@ def _hanging(indent: str, lines: list[str]) -> list[str]:
 
 def _cause_lines(cause: Cause, trim: Trim) -> Iterator[str]:
     headline, origin, raised = cause.headline, cause.origin, []
+    if cause.first.failure.name == WHOLE_RUN and trim.has_extras:
+        # These lines were picked from the whole output already.
+        trim = trim._replace(lines=_LINES_OF_RUN_ERROR)
     if origin and origin.place != cause.first.failure.location:
         raised = [f"at {origin.place} {origin.source}".rstrip()]
     elif origin and origin.source:
@@ -165,7 +233,7 @@ def remarks(cause: Cause, trim: Trim) -> Iterator[tuple[str, list[str]]]:
             for note in finding.failure.notes[: None if trim.has_extras else 2]
         ]
         if trim.has_extras and finding.failure.output and number < _TESTS_WITH_OUTPUT:
-            printed = [line for line in finding.failure.output.split("\n") if line.strip()]
+            printed = _printed_lines(finding)
             cut = f" (last {_PRINTED_LINES} of {len(printed)} lines)" * (len(printed) > _PRINTED_LINES)
             extras.append(
                 f"printed{cut}: " + "\n".join(clipped(line, 200) for line in printed[-_PRINTED_LINES:])

@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from lean_log.runs.formats.listings import asks_for_listing
+
 # These start the runner on this machine and hand it the words that follow its name.
 _WRAPPER = re.compile(
     r"npx|pnpx|bunx|npm|pnpm|yarn|bun|node|uvx?|poetry|pipenv|pdm|hatch|pixi|rye|coverage|env|timeout|nice|time"
     r"|xvfb-run|cross-env|py(?:thon|py)?[\d.]*"
 )
 _TAKES_A_PACKAGE = ("--with", "--from", "--package", "-p", "--group", "--extra", "--filter", "add", "install")
+_OTHER_RUNNERS = {"mvn": "maven", "mvnw": "maven", "gradle": "gradle", "gradlew": "gradle", "cargo": "cargo"}
 _PYTEST_SETTINGS = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 
 
@@ -20,49 +23,68 @@ class Plan(NamedTuple):
     runner: str = ""
     # Where the runner will write a report, beside what it prints.
     report: Path | None = None
+    is_listing: bool = False
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """Without these, CTest prints no failure's message, and Rust not the test's line under a panic."""
+        return {"CTEST_OUTPUT_ON_FAILURE": "1"} | ({"RUST_BACKTRACE": "1"} if self.runner == "cargo" else {})
+
+    @property
+    def code_for_no_tests(self) -> int | None:
+        return 5 if self.runner == "pytest" else None
 
 
 def plan(command: Sequence[str], scratch: Path) -> Plan:
     """A report that the user asks for is left as it is, and read too."""
     words = list(command)
     runner, at = _find_runner(words)
+    if asks_for_listing(words):
+        return Plan(words, runner, is_listing=True)
     end = words.index("--", at) if "--" in words[at:] else len(words)
-    own, report, added = words[at + 1 : end], None, list[str]()
-    if runner == "go" and not _has(own, "-json", "--json"):
-        # -C has to be the first flag.
+    own = words[at + 1 : end]
+    added, report = _OPTIONS[runner](own, scratch) if runner in _OPTIONS else ([], None)
+    if runner == "go":
+        # They go before the packages, but -C has to be the first flag.
         end = at + 1 + (2 if own[:1] == ["-C"] else bool(own and own[0].startswith("-C=")))
-        added = ["-json"]
-    elif runner == "pytest":
-        report = _value(own, "--junitxml", "--junit-xml")
-        # Without this, pytest shortens the values that it compares.
-        added = ["-o", "verbosity_assertions=2"]
-        if (
-            "junit" not in " ".join(word for word in own if word.startswith(("-", "no:")))
-            and not _is_junit_set()
-        ):
-            report = scratch / "report.xml"
-            added.append(f"--junitxml={report}")
-    elif runner == "jest":
-        report = _value(own, "--outputFile", "--output-file")
-        if report is None and not _has(own, "--json"):
-            report = scratch / "report.json"
-            added = ["--json", f"--outputFile={report}", "--testLocationInResults"]
-    elif runner == "vitest":
-        # Its JSON drops unhandled errors and deep diffs; its JUnit and its console text keep them.
-        added = (
-            []
-            if re.search(r"--reporter[= ](default|verbose|dot|agent)", " ".join(own))
-            else ["--reporter=default"]
-        )
-        if not any(word.startswith(("--outputFile", "--reporter")) for word in own):
-            report = scratch / "report.xml"
-            added += ["--reporter=junit", f"--outputFile.junit={report}"]
     return Plan([*words[:end], *added, *words[end:]], runner, report)
+
+
+def _go_options(own: list[str], scratch: Path) -> tuple[list[str], Path | None]:
+    return [] if _has(own, "-json", "--json") else ["-json"], None
+
+
+def _pytest_options(own: list[str], scratch: Path) -> tuple[list[str], Path | None]:
+    # Without this, pytest shortens the values that it compares.
+    added = ["-o", "verbosity_assertions=2"]
+    if any("junit" in word for word in own if word.startswith(("-", "no:"))) or _is_junit_set():
+        return added, _value(own, "--junitxml", "--junit-xml")
+    return [*added, f"--junitxml={scratch / 'report.xml'}"], scratch / "report.xml"
+
+
+def _jest_options(own: list[str], scratch: Path) -> tuple[list[str], Path | None]:
+    if _has(own, "--outputFile", "--output-file", "--json"):
+        return [], _value(own, "--outputFile", "--output-file")
+    report = scratch / "report.json"
+    return ["--json", f"--outputFile={report}", "--testLocationInResults"], report
+
+
+def _vitest_options(own: list[str], scratch: Path) -> tuple[list[str], Path | None]:
+    """Its JSON drops unhandled errors and deep diffs; its JUnit and its console text keep them."""
+    has_console = re.search(r"--reporter[= ](default|verbose|dot|agent)", " ".join(own))
+    added = [] if has_console else ["--reporter=default"]
+    if any(word.startswith(("--outputFile", "--reporter")) for word in own):
+        return added, None
+    report = scratch / "report.xml"
+    return [*added, "--reporter=junit", f"--outputFile.junit={report}"], report
+
+
+_OPTIONS = {"go": _go_options, "pytest": _pytest_options, "jest": _jest_options, "vitest": _vitest_options}
 
 
 def _program(word: str) -> str:
     name = re.split(r"[/\\]", word)[-1].lower()
-    return re.sub(r"\.(?:exe|cmd|[cm]?js)$|(?<=.)@.*", "", name)
+    return re.sub(r"\.(?:exe|cmd|bat|[cm]?js)$|(?<=.)@.*", "", name)
 
 
 def _find_runner(words: list[str]) -> tuple[str, int]:
@@ -84,6 +106,8 @@ def _find_runner(words: list[str]) -> tuple[str, int]:
             return ("pytest" if "py" in name else name), at
         if name in ("go", "cargo") and "test" in words[at + 1 : at + 4]:
             return name, words.index("test", at)
+        if name in _OTHER_RUNNERS:
+            return _OTHER_RUNNERS[name], at
     return "", 0
 
 

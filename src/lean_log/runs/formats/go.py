@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from lean_log.runs.adapters import Adapter
-from lean_log.runs.formats.go_output import LOG_LINE, build_failure, likely_module
+from lean_log.runs.formats.go_output import LOG_LINE, build_failure, likely_module, vet_findings
 from lean_log.runs.formats.go_package import Package
+from lean_log.runs.formats.paths import MODULE
 from lean_log.runs.lines import LONGEST_LINE, Excerpt, uncoloured
-from lean_log.runs.model import CUT_OFF, Run, add_failure, identity, run_error
+from lean_log.runs.model import CUT_OFF, Run, add_failure, add_findings, identity, run_error
 
 _EVENT = re.compile(r'\{ ?"(?:Time|Action|ImportPath|Package)": ?"')
 _VERDICT = re.compile(
@@ -17,11 +18,16 @@ _VERDICT = re.compile(
     r"(?:(\d{1,9}\.\d+)s|\(cached\)|\[(?:no test files|(build|setup) failed)\])(?:\s.*)?"
 )
 _SIGNS = re.compile(
-    r"=== RUN +\S|\s*--- (?:FAIL|PASS|SKIP): \S+ \(\d|\S+\.go:\d+:\d+: |testing: warning: no tests to run"
+    r"=== RUN +\S|\s*--- (?:FAIL|PASS|SKIP): \S+ \(\d|(?:vet: )?\S+\.go:\d+:\d+: "
+    r"|testing: warning: no tests to run"
 )
 _BUILD = re.compile(r"# \[?([^\s\]]+)\]?(?: \[(\S+?)(?:\.test)?\])?")
 # Go cuts a long line into events of 1,024 bytes, which are at least so many characters.
 _PIECE = 255
+_OUTCOMES = ("pass", "fail", "skip")
+_OWN_LINE = re.compile(
+    r"(?:PASS|FAIL|exit status \d+)$|# \S+|go: (?:down|find)|coverage: |\s+\S+\s+coverage: "
+)
 
 
 class Go(Adapter):
@@ -30,6 +36,9 @@ class Go(Adapter):
     def recognises(self, line: str) -> bool:
         is_event = _EVENT.match(line) and '"Action"' in line
         return bool(is_event or _SIGNS.match(line) or _VERDICT.fullmatch(line))
+
+    def _took(self, line: str) -> bool:
+        return self.recognises(line) or bool(_OWN_LINE.match(line))
 
     def parse(self, lines: Iterator[str]) -> Run:
         stream = _Stream()
@@ -71,41 +80,56 @@ class _Stream:
 
     def _apply(self, event: dict[str, Any]) -> None:
         action, name, test = event["Action"], str(event.get("Package") or ""), str(event.get("Test") or "")
-        printed = str(event.get("Output") or "")
-        if self._pieces and (name, test) in self._pieces:
-            printed = self._pieces.pop((name, test)) + printed
-        if action == "output" and not printed.endswith("\n") and _PIECE <= len(printed) < LONGEST_LINE:
-            self._pieces[name, test] = printed
+        output = self._whole_line(name, test, str(event.get("Output") or ""), may_go_on=action == "output")
+        if output is None:
             return
-        output = uncoloured(printed).rstrip("\r\n")
-        if output and action != "output" and name in self.packages:
-            self.packages[name].read(output, test)
         if action == "build-output":
             self._build_log(str(event.get("ImportPath")).partition(" ")[0]).add(output)
-        if action.startswith("build-"):
-            return
-        package = self.packages.get(name)
-        if package is None:
-            if action == "output" and name in self._names and not test:
-                return
-            package = self.packages[name] = Package(self.run, name)
+        elif action == "output":
+            self._read_output(name, test, output)
+        elif not action.startswith("build-"):
+            package = self._package(name)
+            if output:
+                package.read(output, test)
+            if action == "run":
+                package.start(test)
+            elif action in _OUTCOMES and test:
+                package.end(test, action)
+            elif action in _OUTCOMES:
+                self._end_package(name, event)
+
+    def _whole_line(self, name: str, test: str, piece: str, *, may_go_on: bool) -> str | None:
+        """None while more of the line is to come."""
+        line = self._pieces.pop((name, test), "") + piece
+        if may_go_on and not line.endswith("\n") and _PIECE <= len(line) < LONGEST_LINE:
+            self._pieces[name, test] = line
+            return None
+        return uncoloured(line).rstrip("\r\n")
+
+    def _package(self, name: str) -> Package:
         self._has_counts = True
-        if action == "output":
-            if not test and output.endswith(" failed]"):
-                self._unbuilt[name] = ""
-            for line in output.split("\n"):
-                package.read(line, test)
-        elif action == "run":
-            package.start(test)
-        elif action in ("pass", "fail", "skip") and test:
-            package.end(test, action)
-        elif action in ("pass", "fail", "skip"):
-            if event.get("FailedBuild") or name in self._unbuilt:
-                self._unbuilt[name] = str(event.get("FailedBuild") or "").partition(" ")[0]
-                action = "pass"
-            elapsed = event.get("Elapsed")
-            self._close(self.packages.pop(name), name, "fail" if action == "fail" else "pass")
-            self._add_time(elapsed if isinstance(elapsed, int | float) and 0 <= elapsed < 1e9 else 0)
+        if name not in self.packages:
+            self.packages[name] = Package(self.run, name)
+        return self.packages[name]
+
+    def _read_output(self, name: str, test: str, output: str) -> None:
+        has_ended = name in self._names and name not in self.packages
+        if has_ended and not test:
+            return
+        if not test and output.endswith(" failed]"):
+            self._unbuilt[name] = ""
+        package = self._package(name)
+        for line in output.split("\n"):
+            package.read(line, test)
+
+    def _end_package(self, name: str, event: dict[str, Any]) -> None:
+        if event.get("FailedBuild") or name in self._unbuilt:
+            self._unbuilt[name] = str(event.get("FailedBuild") or "").partition(" ")[0]
+        # A failed build is reported at the end, with what the compiler said.
+        has_failed = event["Action"] == "fail" and name not in self._unbuilt
+        self._close(self.packages.pop(name), name, "fail" if has_failed else "pass")
+        elapsed = event.get("Elapsed")
+        self._add_time(elapsed if isinstance(elapsed, int | float) and 0 <= elapsed < 1e9 else 0)
 
     def read_text(self, line: str) -> None:
         marker = line[:2000].rstrip()
@@ -113,9 +137,9 @@ class _Stream:
             self._read_verdict(verdict)
         elif not self.text.is_open and (build := _BUILD.fullmatch(marker)):
             self._building = self._build_log(build[1])
-        elif self._building is not None and not marker.startswith(("=== ", "--- ", "PASS", "FAIL", "panic")):
+        elif self._building is not None and not marker.startswith(("==", "--- ", "PASS", "FAIL", "panic")):
             self._building.add(line)
-        elif not self.text.is_open and re.match(r"\S+\.go:\d+:\d+: ", marker):
+        elif not self.text.is_open and re.match(r"(?:vet: )?\S+\.go:\d+:\d+: ", marker):
             self._build_log("").add(line)
         else:
             self._building = None
@@ -171,11 +195,12 @@ class _Stream:
         ]
         if (self._says_fail or complaints) and not run.failed:
             run.failures.append(run_error("", "\n".join(complaints) or "go says FAIL, but names no package"))
+        run.has_tests = bool(self._names) or not any(failure.is_finding for failure in run.failures)
         if self._has_counts or not (self._lacks_counts or run.failed):
             run.passed, run.skipped = self._passed, self._skipped
         elif self._packages_ok:
             run.others = {f"package{'' if self._packages_ok == 1 else 's'} ok": self._packages_ok}
-        run.roots.append(f"module {likely_module(self._names - {''})}")
+        run.roots.append(f"{MODULE}{likely_module(self._names - {''})}")
         return run
 
     def _add_build_failures(self) -> None:
@@ -188,6 +213,6 @@ class _Stream:
             source = next((choice for choice in choices if choice in logs), None)
             self._reported_builds.add(source or "")
             add_failure(self.run, build_failure(name, [] if source is None else logs[source]))
-        for name in broken:
-            if name not in self._reported_builds and name not in self._names:
-                add_failure(self.run, build_failure(name or "(build)", logs[name]))
+        # What no failed build accounts for is from `go vet`, `go build` or a linter.
+        lines = (line for name in broken if name not in self._reported_builds for line in logs[name])
+        add_findings(self.run, vet_findings(lines))

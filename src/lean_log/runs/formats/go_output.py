@@ -1,22 +1,28 @@
 """What a Go test, a crash or the compiler printed, as a failure."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from textwrap import dedent
 
+from lean_log.runs.formats.checker import finding
 from lean_log.runs.lines import clipped, last_lines
 from lean_log.runs.model import Failure, Frame
 
 CRASH_STARTS = ("panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: ")
 # Go 1.14 put the test's name first.
-LOG_LINE = re.compile(r"(\s*)(?:Test\S*: )?((?:[A-Za-z]:)?[^\s:]+\.go):(\d{1,9}):(?:(\d{1,9}):)? ?")
+LOG_LINE = re.compile(r"(\s*)(?:Test\S*: |vet: )?((?:[A-Za-z]:)?[^\s:]+\.go):(\d{1,9}):(?:(\d{1,9}):)? ?")
 _SOUNDS_WRONG = re.compile(
     r"(?i)\b(?:got|want|expect|unexpect|err|fail|mismatch|should|must|not\b|invalid|wrong|missing|race\b)"
 )
 _FRAME = re.compile(r"\s+(\S.*?\.(?:go|s)):(\d{1,9})(?: \+0x\w+.*)?")
 _GO_ROOT = re.compile(r"(.*/src/|^)(?:runtime|testing)/\w+\.go")
 _TESTIFY_LABEL = re.compile(r"\s*(Error Trace|Error|Test|Messages):\s*")
+RACE = "WARNING: DATA RACE"
+# What -gcflags=-m prints in the shape of an error.
+_OPTIMISATION = re.compile(
+    r"can(?:not)? inline |inlining call|leaking param|moved to heap|.* escapes? (?:to heap|$)|.* escape$"
+)
 _MOST_NOTES = 20
 _LONGEST_OUTPUT = 10_000
 
@@ -36,11 +42,9 @@ def logged_failure(name: str, package: str, lines: Sequence[str]) -> Failure:
             printed.append(line)
             indent = None
     failure = Failure(name, suite=package)
-    if "WARNING: DATA RACE" in printed:
-        failure.type, failure.frames = "DataRace", stack_frames(printed)[:6]
-        accesses = (re.match(r"(?:Previous )?\w+(?= at 0x)", line) for line in printed)
-        failure.message = ", ".join(dict.fromkeys(found[0].lower() for found in accesses if found))
-    elif entries:
+    if RACE in printed:
+        return _race_failure(name, package, printed)
+    if entries:
         messages = [(frame, _message(text)) for frame, text in entries]
         wrong = [entry for entry in messages if _SOUNDS_WRONG.search(entry[1])]
         compared = [entry for entry in wrong if re.search(r"(?i)\b(?:want|expected)\b", entry[1])]
@@ -55,6 +59,15 @@ def logged_failure(name: str, package: str, lines: Sequence[str]) -> Failure:
     if entries or len(printed) > 5:
         failure.output = clipped("\n".join(printed).strip(), _LONGEST_OUTPUT)
     return failure
+
+
+def _race_failure(name: str, package: str, lines: list[str]) -> Failure:
+    """Go itself blames testing.go. The two accesses are what matters."""
+    paragraphs = "\n".join(lines[lines.index(RACE) + 1 :]).split("\n\n")[:2]
+    stacks = [(text.partition(" at 0x")[0].lower(), stack_frames(text.split("\n"))) for text in paragraphs]
+    accesses = [f"{kind} at {frames[0].place}" for kind, frames in stacks if frames]
+    message = f"DATA RACE: {', '.join(accesses)}"
+    return Failure(name, message, type="DataRace", suite=package, frames=stacks[0][1][:6])
 
 
 def capped(notes: list[str]) -> tuple[str, ...]:
@@ -104,7 +117,7 @@ def crash_failure(name: str, package: str, lines: Sequence[str]) -> Failure:
 def build_failure(package: str, lines: Sequence[str]) -> Failure:
     failure = Failure(package, type="BuildError", suite=package, is_error=True)
     lines = [line.strip() for line in lines if line.strip() and not line.startswith("# ")]
-    places = (LOG_LINE.match(line.removeprefix("vet: ")) for line in lines)
+    places = (LOG_LINE.match(line) for line in lines)
     if first := next(((at, found) for at, found in enumerate(places) if found), None):
         at, found = first
         # The compiler's paths start at the working folder; "./" keeps them from being read as the package's.
@@ -114,6 +127,22 @@ def build_failure(package: str, lines: Sequence[str]) -> Failure:
     failure.message = lines[0] if lines else "the compiler's message is on stderr; add 2>&1"
     failure.notes = capped(lines[1:])
     return failure
+
+
+def vet_findings(lines: Iterable[str]) -> list[Failure]:
+    """They have no severity, and only golangci-lint names a rule."""
+    findings = []
+    for line in dict.fromkeys(lines):
+        if (found := LOG_LINE.match(line)) and not _OPTIMISATION.match(
+            message := line[found.end() :].rstrip()
+        ):
+            linter = re.search(r" \(([a-z]{4,20})\)$", message)
+            each = finding(
+                "go vet", linter[1] if linter else "", message.removesuffix(linter[0] if linter else "")
+            )
+            each.file, each.line = found[2], int(found[3])
+            findings.append(each)
+    return findings
 
 
 def likely_module(packages: Collection[str]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from lean_log.runs.formats.go_output import CRASH_STARTS, capped, crash_failure, logged_failure
+from lean_log.runs.formats.go_output import CRASH_STARTS, RACE, capped, crash_failure, logged_failure
 from lean_log.runs.formats.traces import brief
 from lean_log.runs.lines import Excerpt, last_lines
 from lean_log.runs.model import CUT_OFF, MOST_FAILURES, Failure, Run, add_failure, identity
@@ -36,6 +36,7 @@ class Package:
         self._speaker = ""
         self._crash: Excerpt | None = None
         self._crash_speaker = ""
+        self._race: Excerpt | None = None
         self._failures: list[Failure] = []
         # Text names the package only at its end.
         self._passes: list[str] = []
@@ -107,6 +108,8 @@ class Package:
             self._close_printed()
             self._printed = name
         test = self._test(name)
+        if status == "fail" and self._race:
+            test.lines, self._race = self._race, None
         # An example's output is not indented.
         test.status, test.indent = (
             status,
@@ -135,9 +138,17 @@ class Package:
             test = self._find(speaker)
         if test is None:
             self.loose.add(line)
+            self._read_race(line)
         elif test.status in ("", "fail"):
             test.lines = test.lines or Excerpt()
             test.lines.add(line)
+
+    def _read_race(self, line: str) -> None:
+        """Without -v, a race is reported before the name of its test."""
+        if self._race is None and line.rstrip() == RACE:
+            self._race = Excerpt()
+        if self._race is not None:
+            self._race.add(line.rstrip())
 
     def _find(self, name: str) -> _Test | None:
         family = self._families.get(name.partition("/")[0])

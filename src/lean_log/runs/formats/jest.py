@@ -33,6 +33,7 @@ _LONGEST_MARKER = 1000
 
 class Jest(Adapter):
     name = "jest"
+    _closing_lines = r"Snapshots: |Time: |Seed: |Ran all test suites|Test results written to"
 
     def recognises(self, line: str) -> bool:
         return bool(_SIGNS.match(line) or _FILE.fullmatch(line[:_LONGEST_MARKER]))

@@ -9,6 +9,7 @@ from lean_log.model.errors import InputError
 from lean_log.runs.adapters import Adapter
 from lean_log.runs.formats.go_output import likely_module
 from lean_log.runs.formats.junit_case import case_failure, case_identity
+from lean_log.runs.formats.paths import MODULE
 from lean_log.runs.model import Failure, Run, add_failure, cut_off, expect_failures, identity, no_tests
 
 if TYPE_CHECKING:
@@ -146,7 +147,7 @@ class _Report:
         run.skipped = self._skipped
         run.others = {"xfailed": self._xfailed} if self._xfailed else {}
         if self._is_go or self._go_parents:
-            run.roots.append(f"module {likely_module(self._go_packages)}")
+            run.roots.append(f"{MODULE}{likely_module(self._go_packages)}")
         if self._go_parents:
             run.failures = _without_parents(run.failures)
         # Producers disagree on what their totals count, so these only keep a red report from passing.

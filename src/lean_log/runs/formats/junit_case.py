@@ -14,7 +14,7 @@ from lean_log.runs.formats.go_output import (
 )
 from lean_log.runs.formats.jest import SUITE_FAILED
 from lean_log.runs.formats.pytest_trace import is_error_line, pytest_type, read_pytest_trace
-from lean_log.runs.formats.traces import brief, read_trace, split_type
+from lean_log.runs.formats.traces import brief, read_trace, split_type, trim_jvm_frames
 from lean_log.runs.formats.vitest import unhandled
 from lean_log.runs.lines import clipped, split_lines
 from lean_log.runs.model import Failure
@@ -70,14 +70,7 @@ def _read_problem(name: str, home: str, problem: "Element", suite_name: str) -> 
     if suite_name == "vitest unhandled errors":
         return unhandled(name.partition(":")[0], lines)
     if suite_name == "pytest" or (any(map(is_error_line, lines)) and any(".py:" in line for line in lines)):
-        failure = read_pytest_trace(name, lines[:1] + dedent("\n".join(lines[1:])).split("\n"), home)
-        if stated and not (failure.type or any(map(is_error_line, lines))):
-            failure.type, failure.message = pytest_type(stated)
-        # A class name has dots for slashes, so a dot in a folder's name is lost in it.
-        spelt = (frame.file for frame in failure.frames if frame.file[:-3].replace(".", "/") == home[:-3])
-        failure.suite = next(spelt, home)
-        failure.name = name.replace(home, failure.suite, 1)
-        return failure
+        return _read_pytest(name, home, lines, stated)
     if name.endswith(" failed]"):
         return build_failure(home, lines)
     if stated == "Failed" or any(LOG_LINE.match(line) or line.startswith("goroutine ") for line in lines):
@@ -85,7 +78,7 @@ def _read_problem(name: str, home: str, problem: "Element", suite_name: str) -> 
     else:
         failure = read_trace(name, [line for line in lines if SUITE_FAILED not in line], home)
         failure.message = failure.message.removeprefix(name).strip() or failure.message
-        _trim_jvm_frames(failure)
+        trim_jvm_frames(failure)
     kind, message = split_type("" if stated.lower() in _SAYS_NOTHING else stated)
     if not failure.message:
         failure.message = message
@@ -95,6 +88,17 @@ def _read_problem(name: str, home: str, problem: "Element", suite_name: str) -> 
         failure.message = f"{message}\n{failure.message}"
     declared = problem.get("type", "")
     failure.type = failure.type or kind or ("" if declared.lower() in _SAYS_NOTHING else declared)
+    return failure
+
+
+def _read_pytest(name: str, home: str, lines: list[str], stated: str) -> Failure:
+    failure = read_pytest_trace(name, lines[:1] + dedent("\n".join(lines[1:])).split("\n"), home)
+    if stated and not (failure.type or any(map(is_error_line, lines))):
+        failure.type, failure.message = pytest_type(stated)
+    # A class name has dots for slashes, so a dot in a folder's name is lost in it.
+    spelt = (frame.file for frame in failure.frames if frame.file[:-3].replace(".", "/") == home[:-3])
+    failure.suite = next(spelt, home)
+    failure.name = name.replace(home, failure.suite, 1)
     return failure
 
 
@@ -109,17 +113,3 @@ def _read_go(name: str, package: str, lines: list[str]) -> Failure:
     return (
         logged_failure(name, package, lines) if crash is None else crash_failure(name, package, lines[crash:])
     )
-
-
-def _trim_jvm_frames(failure: Failure) -> None:
-    """These name a class and no folder, so only the class tells a library from the project."""
-    libraries = re.compile(
-        r"(?:[\w.@]*/+)?(?:java|javax|jdk|sun|kotlin|scala|junit|org\.(?:junit|testng|opentest4j|assertj|hamcrest"
-        r"|mockito|gradle|springframework|apache\.maven)|System|Xunit|NUnit)\."
-    )
-    failure.frames = tuple(frame for frame in failure.frames if not libraries.match(frame.function))
-    own = (
-        frame for frame in failure.frames if failure.suite and frame.function.startswith(f"{failure.suite}.")
-    )
-    if in_test := next(own, None):
-        failure.file, failure.line = in_test.file, in_test.line

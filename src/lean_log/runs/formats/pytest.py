@@ -1,8 +1,9 @@
 """pytest's console text."""
 
 import re
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lean_log.runs.adapters import Adapter
@@ -10,6 +11,8 @@ from lean_log.runs.formats.pytest_trace import PLACE, is_error_line, pytest_type
 from lean_log.runs.formats.traces import read_trace
 from lean_log.runs.lines import Excerpt, counts_in, last_lines
 from lean_log.runs.model import (
+    MOST_FAILURES,
+    MOST_WITH_OUTPUT,
     Failure,
     Frame,
     Run,
@@ -31,6 +34,7 @@ _SIGNS = re.compile(
     r"|(?:FAILED|ERROR) \S+\.py(?:::|$| - )|ImportError while loading conftest|INTERNALERROR> "
     r"|\S+\.py::\S.* (?:PASSED|FAILED|ERROR)\b|\S+\.py [.FEsxX]+ +\[ *\d+%\]$"
 )
+_PROGRESS = re.compile(r"(?:\S+\.py )?([.FEsxX]+) +\[ *\d+%\]")
 _SECTION = re.compile(r"=+ (.+?) =+")
 # Any other banner among what a test printed is the test's own.
 _OWN_SECTION = re.compile(
@@ -52,13 +56,14 @@ _RED_ANYWAY = ("FAIL Required test coverage", "ERROR: ")
 _LONGEST_MARKER = 2000
 
 
-class _Block(NamedTuple):
+@dataclass(slots=True)
+class _Block:
     """One failure's part of the FAILURES or ERRORS section."""
 
     title: str
     is_error: bool
-    trace: Excerpt
-    printed: Excerpt
+    trace: Excerpt = field(default_factory=Excerpt)
+    printed: Excerpt = field(default_factory=Excerpt)
 
 
 class _Listed(NamedTuple):
@@ -85,7 +90,9 @@ class _Session:
     def __init__(self) -> None:
         self.run = Run()
         self.section = ""
-        self.blocks: list[_Block] = []
+        self.block: _Block | None = None
+        self.blocks_seen = self.red_marks = 0
+        self.titled: list[tuple[str, Failure]] = []
         self.sink: Excerpt | None = None
         self.listed: list[_Listed] = []
         self.announced: list[_Listed] = []
@@ -99,17 +106,21 @@ class _Session:
         self.has_header = False
         self.collected: int | None = None
 
+    @property
+    def _is_in_printed(self) -> bool:
+        return self.block is not None and self.sink is self.block.printed
+
     def read(self, line: str) -> bool:
         """Returns whether the line ends the session."""
         marker = line.rstrip() if len(line) < _LONGEST_MARKER else line[:_LONGEST_MARKER]
         summary = _SUMMARY.fullmatch(marker)
         section = _SECTION.fullmatch(marker)
-        is_printed = bool(self.blocks) and self.sink is self.blocks[-1].printed
+        is_printed = self._is_in_printed
         # A test of a pytest plug-in prints a whole session of its own.
         self.inner_sessions += bool(is_printed and section and section[1] == "test session starts")
-        if self.inner_sessions:
+        if self.inner_sessions and self.block:
             self.inner_sessions -= bool(summary)
-            self.blocks[-1].printed.add(line)
+            self.block.printed.add(line)
         elif summary and self._is_own_summary(marker, counts_in(summary[1]), is_printed):
             self.counts, self.run.duration = counts_in(summary[1]), float(summary[2])
             return True
@@ -134,7 +145,7 @@ class _Session:
     def _is_own_summary(self, line: str, counts: dict[str, int], is_printed: bool) -> bool:
         if self.section == "short test summary info":
             return True
-        if is_printed and _red(counts) < len(self.blocks):
+        if is_printed and _red(counts) < self.blocks_seen:
             return False
         if not self.has_header:
             return True
@@ -150,36 +161,49 @@ class _Session:
 
     def _read_block(self, line: str, marker: str) -> None:
         title = _TITLE.fullmatch(marker)
-        is_untitled = not self.blocks or not self.blocks[-1].title
-        is_printed = bool(self.blocks) and self.sink is self.blocks[-1].printed
-        if title and title[1].strip("_ ") and not (is_printed and len(marker) < self.width / 2):
+        is_untitled = not self.block or not self.block.title
+        if title and title[1].strip("_ ") and not (self._is_in_printed and len(marker) < self.width / 2):
             self._open(title[1])
         elif _WORKER_NAME.match(marker):
             return
         elif captured := _CAPTURED.fullmatch(marker):
-            self.sink = self.blocks[-1].printed if self.blocks and captured[1][0] == "C" else Excerpt()
+            self.sink = self.block.printed if self.block and captured[1][0] == "C" else Excerpt()
         elif (self.sink is None or is_untitled) and (place := PLACE.fullmatch(marker)) and place[3]:
             # With --tb=line a failure has no title, and ends with its place.
-            block = self.blocks[-1] if self.sink else self._open("")
+            block = self.block if self.block and self.sink else self._open("")
             if not block.trace.lines():
                 block.trace.add(f"E   {place[3]}")
             block.trace.add(f"{place[1]}:{place[2]}: ")
             self.sink = None
-        elif self.sink is None:
-            if is_error_line(line):
-                self._open("").trace.add(line)
-        else:
-            is_message = is_untitled and self.sink is self.blocks[-1].trace and line[:1] == " "
+        elif self.sink is not None:
+            is_message = is_untitled and not self._is_in_printed and line[:1] == " "
             self.sink.add(f"E{line[1:]}" if is_message else line)
+        elif is_error_line(line):
+            self._open("").trace.add(line)
 
     def _open(self, title: str) -> _Block:
-        block = _Block(title, self.section == "ERRORS", Excerpt(), Excerpt())
-        self.blocks.append(block)
-        self.sink = block.trace
-        return block
+        self._close_block()
+        self.block = _Block(title, self.section == "ERRORS")
+        self.blocks_seen += 1
+        self.sink = self.block.trace
+        return self.block
+
+    def _close_block(self) -> None:
+        """A failure takes far less memory than its lines."""
+        block, self.block = self.block, None
+        if block is None or len(self.titled) >= MOST_FAILURES:
+            return
+        title = _PHASE.sub("", block.title).removeprefix("[doctest] ")
+        failure = read_pytest_trace(title or "(unnamed)", block.trace.lines())
+        failure.is_error = block.is_error
+        if len(self.titled) < MOST_WITH_OUTPUT:
+            failure.output = "\n".join(block.printed.lines()).strip()
+        if block.title.startswith("ERROR at teardown"):
+            failure.notes += ("in teardown",)
+        self.titled.append((title, failure))
 
     def _read_list(self, line: str) -> None:
-        if found := _LISTED.fullmatch(line):
+        if len(self.listed) < MOST_FAILURES and (found := _LISTED.fullmatch(line)):
             self.listed.append(_Listed(found[2], found[1] == "ERROR", found[3] or ""))
         elif line.startswith("PASSED "):
             self._note_outcome(line.removeprefix("PASSED "), "PASSED")
@@ -197,21 +221,25 @@ class _Session:
             self._note_outcome(found[2], found[1])
         elif not self.section and ".py" in line and _LISTED.fullmatch(line):
             self._read_list(line)
+        elif marks := _PROGRESS.fullmatch(line):
+            self.red_marks += marks[1].count("F") + marks[1].count("E")
         self.loose.add(line)
 
     def _note_outcome(self, node: str, outcome: str) -> None:
         if outcome == "PASSED":
             self.run.passes.append(identity(node.partition("::")[0], node))
-        else:
+        elif len(self.announced) < MOST_FAILURES:
             self.announced.append(_Listed(node, outcome == "ERROR"))
 
     def finish(self) -> Run:
         run = self.run
+        self._close_block()
         for failure in self._failures():
             add_failure(run, failure)
         if internal := self.internal.lines():
             run.failures.append(_as_error(read_trace("(pytest)", internal)))
         if self.counts is None:
+            expect_failures(run, max(self.blocks_seen, self.red_marks))
             run.failures.append(self._unfinished())
             return run
         counts = self.counts
@@ -235,48 +263,52 @@ class _Session:
             failure = run_error("Crash", "Fatal Python error" + loose[crash].partition("Python error")[2])
             failure.frames = read_trace("", loose[crash:]).frames[::-1]
             return failure
-        return cut_off("pytest's summary, which -qq also hides", "" if self.blocks else last_lines(loose, 5))
+        return cut_off("pytest's summary, which -qq also hides", "" if self.titled else last_lines(loose, 5))
 
     def _failures(self) -> Iterator[Failure]:
         """Blocks hold the traces, and the list of outcomes the full names."""
         kinds = {item.is_error for item in self.listed}
-        items = self.listed + [item for item in self.announced if item.is_error not in kinds]
-        waiting: defaultdict[tuple[bool, str], deque[int]] = defaultdict(deque)
-        for at, item in enumerate(items):
-            waiting[item.is_error, _title_of(item.node)].append(at)
-        # With --tb=line, a strict XPASS gets no line.
-        untitled = deque(
-            at for at, item in enumerate(items) if not (item.is_error or item.message.startswith("[XPASS"))
-        )
-        used = set()
-        for block in self.blocks:
-            title = _PHASE.sub("", block.title).removeprefix("[doctest] ")
-            failure = read_pytest_trace(title or "(unnamed)", block.trace.lines())
-            if title.endswith(".py") and (crash := _WORKER_CRASH.search(failure.message)):
-                title = _title_of(crash[1])
-            # A subtest's title goes on after the test's name.
-            queue = waiting[block.is_error, title] or waiting[block.is_error, title.partition(" ")[0]]
-            if queue := queue if block.title else untitled:
-                used.add(at := queue.popleft())
-                own_part = (
-                    "" if items[at].node.endswith(title) or " " not in title else title.split(" ", 1)[1]
-                )
-                failure.name = f"{items[at].node} {own_part}".strip()
-                failure.suite = items[at].node.partition("::")[0]
-            elif title.endswith(".py"):
-                failure.suite = title
-            elif home := _home_of(title, failure.frames):
-                path, bracket, parameters = title.partition("[")
-                failure.name, failure.suite = f"{home}::{path.replace('.', '::')}{bracket}{parameters}", home
-            failure.is_error, failure.output = block.is_error, "\n".join(block.printed.lines()).strip()
-            if block.title.startswith("ERROR at teardown"):
-                failure.notes += ("in teardown",)
+        names = _Names(self.listed + [item for item in self.announced if item.is_error not in kinds])
+        for title, failure in self.titled:
+            names.give_name(title, failure)
             yield failure
+        for item in names.unused.values():
+            kind, message = pytest_type(item.message)
+            yield Failure(
+                item.node, message, type=kind, suite=item.node.partition("::")[0], is_error=item.is_error
+            )
+
+
+class _Names:
+    """Pairs the title of each block with the node id that the list of outcomes has for it."""
+
+    def __init__(self, items: list[_Listed]) -> None:
+        self.unused = dict(enumerate(items))
+        self._by_title: defaultdict[tuple[bool, str], list[int]] = defaultdict(list)
         for at, item in enumerate(items):
-            if at not in used:
-                kind, message = pytest_type(item.message)
-                suite = item.node.partition("::")[0]
-                yield Failure(item.node, message, type=kind, suite=suite, is_error=item.is_error)
+            self._by_title[item.is_error, _title_of(item.node)].append(at)
+        # With --tb=line no block has a title, and a strict XPASS has no block.
+        self._by_title[False, ""] = [
+            at for at, item in enumerate(items) if not (item.is_error or item.message.startswith("[XPASS"))
+        ]
+
+    def give_name(self, title: str, failure: Failure) -> None:
+        if title.endswith(".py") and (crash := _WORKER_CRASH.search(failure.message)):
+            title = _title_of(crash[1])
+        # A subtest's title goes on after the test's name.
+        test, _, subtest = title.partition(" ")
+        if item := self._take(failure.is_error, title) or self._take(failure.is_error, test):
+            failure.name = item.node if item.node.endswith(title) else f"{item.node} {subtest}".strip()
+            failure.suite = item.node.partition("::")[0]
+        elif title.endswith(".py"):
+            failure.suite = title
+        elif home := _home_of(title, failure.frames):
+            path, bracket, parameters = title.partition("[")
+            failure.name, failure.suite = f"{home}::{path.replace('.', '::')}{bracket}{parameters}", home
+
+    def _take(self, is_error: bool, title: str) -> _Listed | None:
+        waiting = self._by_title.get((is_error, title))
+        return self.unused.pop(waiting.pop(0), None) if waiting else None
 
 
 def _title_of(node: str) -> str:

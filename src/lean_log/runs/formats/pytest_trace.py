@@ -11,6 +11,8 @@ PLACE = re.compile(r"((?:[A-Za-z]:)?[^\s:>][^:]{0,400}\.\w{1,8}|<[^>]{1,80}>):(\
 _DEFINITION = re.compile(r"\s*(?:async )?def (\w+)")
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 _NAMED_TYPE = re.compile(r"([A-Za-z_][\w.]{0,200})(?:: |$)")
+_DOCSTRING_LINE = re.compile(r"(?:\d{3,}|\?\?\?)(?: |$)")
+_EXAMPLE = re.compile(r"(?:\d{3,}|\?\?\?) +>>> ")
 _FIXTURE_USER = re.compile(r"file (.{1,400}), line (\d{1,9})")
 
 
@@ -19,48 +21,77 @@ def is_error_line(line: str) -> bool:
 
 
 def read_pytest_trace(name: str, lines: Sequence[str], suite: str = "") -> Failure:
+    places = filter(None, (PLACE.fullmatch(line.rstrip()) for line in lines[-3:]))
+    if any(place[3] in ("DocTestFailure", "UnexpectedException") for place in places):
+        return _read_doctest(name, lines, suite)
     if not any(map(is_error_line, lines)) and any(line.lstrip(" |").startswith('File "') for line in lines):
         if any("Exception Group Traceback" in line for line in lines):
             return _read_group(name, lines, suite)
         return read_trace(name, lines, suite)
-    frames: list[Frame] = []
-    errors: list[str] = []
-    notes: list[str] = []
-    function = source = ""
-    wants_source = False
+    trace = _Trace()
     for line in lines:
-        if is_error_line(line):
-            errors.append(line[1:])
-        elif line.startswith(_CHAINED):
-            cause = dedent("\n".join(errors)).strip().partition("\n")[0]
-            notes.append(caused_by(cause, reversed(frames)))
-            frames, errors = [], []
-        elif line.startswith(">"):
-            source = line[1:].strip()
-        elif found := PLACE.fullmatch(line.strip() if errors else line.rstrip()) or _FIXTURE_USER.fullmatch(
-            line.rstrip()
-        ):
-            said = (found[3] or "") if found.re is PLACE else ""
-            wants_source = said.startswith("in ")
-            function = said[3:] if wants_source else function
-            # "Fixture not found" marks its advice like source.
-            source = "" if "pytest --fixtures" in source else source
-            frames.append(Frame(found[1], int(found[2]), function, source=source))
-            function = source = ""
-        elif wants_source:
-            frames[-1], wants_source = frames[-1]._replace(source=line.strip()), False
-        elif not source and (found := _DEFINITION.match(line)):
-            function = found[1]
-    frames.reverse()
-    text = dedent("\n".join(errors)).strip("\n")
+        trace.read(line)
+    frames, text = trace.frames[::-1], dedent("\n".join(trace.errors)).strip("\n")
     if text.lstrip().startswith('File "'):
         # A syntax error names its place inside the message.
         inner = read_trace(name, text.split("\n"))
         frames[:0], text = inner.frames, f"{inner.type}: {inner.message}"
-    if not errors:
-        text = "\n".join(line for line in lines if line.strip() and not PLACE.fullmatch(line))
-    kind, message = pytest_type(text) if errors else split_type(text)
-    return Failure(name, message, type=kind, suite=suite, frames=tuple(frames), notes=tuple(notes))
+    if trace.errors:
+        kind, message = pytest_type(text)
+    else:
+        kind, message = split_type("\n".join(x for x in lines if x.strip() and not PLACE.fullmatch(x)))
+    return Failure(name, message, type=kind, suite=suite, frames=tuple(frames), notes=tuple(trace.notes))
+
+
+def _read_doctest(name: str, lines: Sequence[str], suite: str) -> Failure:
+    """The docstring is quoted up to the failed example. What went wrong follows."""
+    examples = [at for at, line in enumerate(lines) if _EXAMPLE.match(line)]
+    example = lines[examples[-1]].partition(">>> ")[2].strip() if examples else ""
+    told = [line for line in lines[examples[-1] + 1 if examples else 0 :] if not _DOCSTRING_LINE.match(line)]
+    places = [found for line in told if (found := PLACE.fullmatch(line.rstrip()))]
+    told = [line for line in told if not PLACE.fullmatch(line.rstrip()) and not line.startswith("UNEXPECTED")]
+    failure = read_trace(name, told, suite)
+    if failure.message.startswith("Expected"):
+        failure.message = f">>> {example}\n{failure.message}"
+    failure.file, failure.line = places[-1][1], int(places[-1][2])
+    failure.frames += (Frame(failure.file, failure.line, source=example),)
+    return failure
+
+
+class _Trace:
+    """In pytest's own styles, a frame's place comes after its source (long) or before it (short)."""
+
+    def __init__(self) -> None:
+        self.frames: list[Frame] = []
+        self.errors: list[str] = []
+        self.notes: list[str] = []
+        self._function = self._source = ""
+        self._wants_source = False
+
+    def read(self, line: str) -> None:
+        if is_error_line(line):
+            self.errors.append(line[1:])
+        elif line.startswith(_CHAINED):
+            cause = dedent("\n".join(self.errors)).strip().partition("\n")[0]
+            self.notes.append(caused_by(cause, reversed(self.frames)))
+            self.frames, self.errors = [], []
+        elif line.startswith(">"):
+            # "Fixture not found" marks its advice like source.
+            self._source = "" if "pytest --fixtures" in line else line[1:].strip()
+        elif found := PLACE.fullmatch(line.strip() if self.errors else line.rstrip()):
+            self._add_frame(found[1], found[2], found[3] or "")
+        elif found := _FIXTURE_USER.fullmatch(line.rstrip()):
+            self._add_frame(found[1], found[2], "")
+        elif self._wants_source and self.frames:
+            self.frames[-1], self._wants_source = self.frames[-1]._replace(source=line.strip()), False
+        elif not self._source and (found := _DEFINITION.match(line)):
+            self._function = found[1]
+
+    def _add_frame(self, file: str, line: str, said: str) -> None:
+        self._wants_source = said.startswith("in ")
+        function = said.removeprefix("in ") if self._wants_source else self._function
+        self.frames.append(Frame(file, int(line), function, source=self._source))
+        self._function = self._source = ""
 
 
 def _read_group(name: str, lines: Sequence[str], suite: str) -> Failure:

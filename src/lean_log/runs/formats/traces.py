@@ -5,20 +5,20 @@ from collections.abc import Iterable
 from textwrap import dedent
 from urllib.parse import unquote
 
+from lean_log.runs.formats.paths import is_library
 from lean_log.runs.model import Failure, Frame
-from lean_log.runs.project import is_library
 
 _NUMBER = r"(?P<line>\d{1,9})"
 _FRAMES = [
     re.compile(pattern)
     for pattern in (
         rf"at (?:async )?(?P<function>[^(]*) \((?P<file>.+):{_NUMBER}:(?P<column>\d{{1,9}})\)(?: \{{)?",
-        rf"at (?:async )?(?P<file>.+):{_NUMBER}:(?P<column>\d{{1,9}})",
+        rf"at (?:async )?(?P<file>.+):{_NUMBER}:(?P<column>\d{{1,9}})(?: \{{)?",
         rf"❯ (?:(?P<function>(?:new |async )?[^\s/]+) )?(?P<file>.+):{_NUMBER}:(?P<column>\d{{1,9}})",
         rf"at (?P<function>[^(]+)\((?P<file>[^():]+):{_NUMBER}\)(?: ~?\[.*)?",
         rf"at (?P<function>[^(]+)\(.*\) in (?P<file>.+):line {_NUMBER}",
-        rf"(?:# )?(?P<file>\S+\.rb):{_NUMBER}:in [`'](?P<function>.*)'",
-        rf"(?:at )?(?P<file>(?:[A-Z]:)?[^\s:]+\.[a-z]{{1,5}}):{_NUMBER}",
+        rf"(?:# |from )?(?P<file>\S+\.rb):{_NUMBER}:in [`'](?P<function>.*)'",
+        rf"(?:at |# )?(?P<file>(?:file://|[A-Z]:)?[^\s:]+\.[a-z]{{1,6}}):{_NUMBER}",
     )
 ]
 _PYTHON_FRAME = re.compile(rf'File "(?P<file>[^"]+)", line {_NUMBER}(?:,? in (?P<function>.+))?')
@@ -47,15 +47,20 @@ def split_type(message: str) -> tuple[str, str]:
     return (found[1], message[found.end() :].strip()) if found else ("", message)
 
 
-def read_trace(name: str, lines: Iterable[str], suite: str = "") -> Failure:
-    """The message and frames in `lines`. The errors behind it become notes."""
+def read_trace(
+    name: str, lines: Iterable[str], suite: str = "", *, ends_with_frames: bool = False
+) -> Failure:
+    """The message and frames in `lines`. The errors behind it become notes.
+
+    `ends_with_frames` drops what follows a stack: an error's properties, or another program's lines.
+    """
     chain: list[list[str]] = [[]]
     for line in lines:
         if chain[0] and (found := _CAUSE.match(line)):
             chain.append([])
             line = line[found.end() :]
         chain[-1].append(line)
-    failure, *causes = (_read_error(name, part, suite) for part in chain[:_LONGEST_CHAIN])
+    failure, *causes = (_read_error(name, part, suite, ends_with_frames) for part in chain[:_LONGEST_CHAIN])
     for cause in causes:
         if brief(cause) and not brief(cause).endswith(" ".join(failure.message.split()) or "\0"):
             failure.notes += (caused_by(brief(cause), cause.frames),)
@@ -75,49 +80,71 @@ def caused_by(error: str, frames: Iterable[Frame]) -> str:
     return f"Caused by: {error}" + (f" at {own.place}" if own else "")
 
 
-def _read_error(name: str, lines: list[str], suite: str) -> Failure:
-    """Quoted code gives a frame its source."""
-    message: list[str] = []
-    frames: list[Frame] = []
-    quoted: dict[int, str] = {}
-    quoted_under = -1
-    python_indent: int | None = None
-    is_python = False
+def _read_error(name: str, lines: list[str], suite: str, ends_with_frames: bool) -> Failure:
+    trace = _Trace()
     for line in lines:
-        bare = line.strip()
-        indent = len(line) - len(line.lstrip())
-        if len(bare) > _LONGEST_FRAME:
-            message.append(line)
-        elif found := _PYTHON_FRAME.fullmatch(bare):
-            frames.append(_frame(found))
-            python_indent, is_python = indent, True
-        elif python_indent is not None and indent > python_indent:
-            frames[-1] = frames[-1]._replace(source=frames[-1].source or bare)
-        elif found := next(filter(None, (pattern.fullmatch(bare) for pattern in _FRAMES)), None):
-            frames.append(_frame(found))
-        elif code := _CODE_LINE.fullmatch(bare):
-            quoted_under = quoted_under if quoted else len(frames) - 1
-            if code[1]:
-                quoted.setdefault(int(code[1]), (code[2] or "").strip())
-        elif bare.startswith(("During handling of the above", "The above exception was")):
-            frames, message = [], [f"Caused by: {' '.join(message).strip()}", "\0"]
-        elif not _NOISE.fullmatch(bare):
-            python_indent = None
-            message.append(line.rstrip())
-    if "\0" in message:
-        message = [*message[message.index("\0") + 1 :], message[0]]
-    if is_python:
-        frames.reverse()
-    # Vitest quotes code under its frame; Jest above the stack, for the project's first frame.
-    own = next((at for at, frame in enumerate(frames) if "node_modules" not in frame.file), None)
-    own = quoted_under if 0 <= quoted_under < len(frames) and not is_python else own
-    if own is not None and not frames[own].source and not quoted.get(frames[own].line, "…").endswith("…"):
-        frames[own] = frames[own]._replace(source=quoted[frames[own].line])
-    kind, text = split_type(dedent("\n".join(message)).strip())
+        trace.read(line, keeps_text=not (ends_with_frames and trace.frames))
+    kind, text = split_type(dedent("\n".join(trace.message + trace.earlier_error)).strip())
     if "Jest encountered an unexpected token" in text[:200] and "Details:" in text:
         # A page of general advice comes first.
         kind, text = split_type(dedent(text.partition("Details:")[2]).strip())
-    return Failure(name, text, type=kind, suite=suite, frames=tuple(frames))
+    return Failure(name, text, type=kind, suite=suite, frames=trace.innermost_first())
+
+
+class _Trace:
+    """Sorts the lines of one error into its message, its frames and quoted code."""
+
+    def __init__(self) -> None:
+        self.message: list[str] = []
+        self.frames: list[Frame] = []
+        # Python prints the error that was being handled first.
+        self.earlier_error: list[str] = []
+        self._quoted: dict[int, str] = {}
+        self._quoted_under = -1
+        self._python_indent: int | None = None
+        self._is_python = False
+
+    def read(self, line: str, *, keeps_text: bool) -> None:
+        bare, indent = line.strip(), len(line) - len(line.lstrip())
+        if len(bare) <= _LONGEST_FRAME and (self._read_frame(bare, indent) or self._read_code(bare)):
+            return
+        if bare.startswith(("During handling of the above", "The above exception was")):
+            self.earlier_error = [f"Caused by: {' '.join(self.message).strip()}"]
+            self.frames, self.message = [], []
+        elif keeps_text and (len(bare) > _LONGEST_FRAME or not _NOISE.fullmatch(bare)):
+            self._python_indent = None
+            self.message.append(line.rstrip())
+
+    def _read_frame(self, bare: str, indent: int) -> bool:
+        if found := _PYTHON_FRAME.fullmatch(bare):
+            self.frames.append(_frame(found))
+            self._python_indent, self._is_python = indent, True
+        elif self.frames and self._python_indent is not None and indent > self._python_indent:
+            self.frames[-1] = self.frames[-1]._replace(source=self.frames[-1].source or bare)
+        elif found := next(filter(None, (pattern.fullmatch(bare) for pattern in _FRAMES)), None):
+            self.frames.append(_frame(found))
+        else:
+            return False
+        return True
+
+    def _read_code(self, bare: str) -> bool:
+        code = _CODE_LINE.fullmatch(bare)
+        if code and not self._quoted:
+            self._quoted_under = len(self.frames) - 1
+        if code and code[1]:
+            self._quoted.setdefault(int(code[1]), (code[2] or "").strip())
+        return bool(code)
+
+    def innermost_first(self) -> tuple[Frame, ...]:
+        if self._is_python:
+            return tuple(reversed(self.frames))
+        # Vitest quotes code under its frame; Jest above the stack, for the project's first frame.
+        frames = list(self.frames)
+        at = next((at for at, frame in enumerate(frames) if "node_modules" not in frame.file), None)
+        at = self._quoted_under if 0 <= self._quoted_under < len(frames) else at
+        if at is not None and not (source := self._quoted.get(frames[at].line, "")).endswith("…"):
+            frames[at] = frames[at]._replace(source=source)
+        return tuple(frames)
 
 
 def _frame(found: re.Match[str]) -> Frame:
@@ -132,3 +159,17 @@ def brief(failure: Failure) -> str:
     """A further error of a test, in one line."""
     text = " ".join(failure.message.split())
     return f"{failure.type}: {text}" if failure.type else text
+
+
+def trim_jvm_frames(failure: Failure) -> None:
+    """These name a class and no folder, so only the class tells a library from the project."""
+    libraries = re.compile(
+        r"(?:[\w.@]*/+)?(?:java|javax|jdk|sun|kotlin|scala|junit|org\.(?:junit|testng|opentest4j|assertj|hamcrest"
+        r"|mockito|gradle|springframework|apache\.maven)|System|Xunit|NUnit)\."
+    )
+    failure.frames = tuple(frame for frame in failure.frames if not libraries.match(frame.function))
+    own = (
+        frame for frame in failure.frames if failure.suite and f".{failure.suite}." in f".{frame.function}"
+    )
+    if in_test := next(own, None):
+        failure.file, failure.line = in_test.file, in_test.line

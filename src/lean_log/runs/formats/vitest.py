@@ -38,6 +38,10 @@ _LONGEST_MARKER = 1000
 
 class Vitest(Adapter):
     name = "vitest"
+    _closing_lines = (
+        r"\w+ report written to|(?:include|exclude|filter): | +(?:Isolate|Import|Transform"
+        r"|Environment) | {13}"
+    )
 
     def recognises(self, line: str) -> bool:
         return bool(_START.match(line) or _SIGNS.match(line))
@@ -97,7 +101,11 @@ class _Console:
         elif self._heads or self._block is not None:
             self._block = self._block or Excerpt()
             self._block.add(line)
-        elif start := _START.match(marker):
+        else:
+            self._read_progress(line, marker)
+
+    def _read_progress(self, line: str, marker: str) -> None:
+        if start := _START.match(marker):
             self.run.roots.append(start[1].strip())
         elif speaker := _SPEAKER.fullmatch(marker):
             has_room = len(self._printed) < _MOST_SPEAKERS
@@ -132,16 +140,21 @@ class _Console:
             # Each names its files from its own folder.
             for project, failure in self._projects:
                 failure.notes += (f"in project {project}",)
+        return self._counted() if "Tests" in self.totals else self._unfinished()
+
+    def _unfinished(self) -> Run:
         run, loose = self.run, self._loose.lines()
-        if "Tests" not in self.totals:
-            for file, name in self._crossed:
-                if (file, name) not in self._repeats.first:
-                    add_failure(run, Failure(name, suite=file))
-            if loose and loose[-1].startswith("No test files found"):
-                return Run(0, [] if loose[-1].endswith("code 0") else [no_tests()], 0)
-            if self._section != "Startup Error":
-                run.failures.append(cut_off("Vitest's summary", "" if run.failures else last_lines(loose, 5)))
-            return run
+        for file, name in self._crossed:
+            if (file, name) not in self._repeats.first:
+                add_failure(run, Failure(name, suite=file))
+        if loose and loose[-1].startswith("No test files found"):
+            return Run(0, [] if loose[-1].endswith("code 0") else [no_tests()], 0)
+        if self._section != "Startup Error":
+            run.failures.append(cut_off("Vitest's summary", "" if run.failures else last_lines(loose, 5)))
+        return run
+
+    def _counted(self) -> Run:
+        run = self.run
         tests, files, errors = (counts_in(self.totals.get(k, "")) for k in ("Tests", "Test Files", "Errors"))
         run.passed, run.skipped = tests.get("passed", 0), tests.get("skipped", 0)
         run.others = {word: tests[word] for word in ("todo", "expected fail") if word in tests}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lean_log.runs.values.differences import Difference, differences
+from lean_log.runs.differences import Difference, differences
 
 LONGEST_SENTENCE = 3000
 CHAI_EQUALITY = re.compile(
@@ -15,6 +15,9 @@ CHAI_EQUALITY = re.compile(
 _NOT_EQUAL = re.compile(
     r"expect\(received\)\.to(?:Be|Equal|StrictEqual)\(expected\)(?: //.*)?"
     r"|assertion `left == right` failed:? ?|assertion failed: `\(left == right\)`|Not equal: ?$|^Diff:$"
+    r"|expect\(received\)\.toMatch(?:Inline)?Snapshot\(.*\)|^Snapshot name: `.*`$"
+    r"|^Values are not (?:strictly )?equal[.:]?"
+    r"|Failed asserting that two \w+ are (?:identical|equal)\."
     r"|Assert\.Equal\(\) Failure.*|Expected values to be (?:strictly|loosely) (?:deep-)?equal:",
     re.MULTILINE,
 )
@@ -28,6 +31,8 @@ class Values(NamedTuple):
     actual: str
     differences: list[Difference]
     are_whole: bool = True
+    # If not, `actual` is the left side of the comparison and `expected` the right.
+    knows_sides: bool = True
 
 
 def whole(rest: str, expected: str, actual: str) -> Values:

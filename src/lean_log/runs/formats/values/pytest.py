@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from textwrap import dedent
 
-from lean_log.runs.values.differences import Difference, differences, differences_at, top_level_split
-from lean_log.runs.values.model import Values, parts, whole
-from lean_log.runs.values.printed_diff import KEYED, read_diff
+from lean_log.runs.differences import Difference, differences, differences_at, top_level_split
+from lean_log.runs.formats.values.model import Values, parts, whole
+from lean_log.runs.formats.values.printed_diff import KEYED, read_diff
 
 _ADVICE = re.compile(
     r" \+ |\s*(?:Omitting \d+ identical|Use -v|\.\.\.Full output trunc|Skipping \d+ identical)"

@@ -3,11 +3,12 @@
 import re
 from textwrap import dedent
 
+from lean_log.runs.differences import top_level_split
+from lean_log.runs.formats.values.model import CHAI_EQUALITY, LONGEST_SENTENCE, Values, whole
+from lean_log.runs.formats.values.printed_diff import flipped, from_diff, read_diff
+from lean_log.runs.formats.values.pytest import from_pytest
+from lean_log.runs.formats.values.sides import with_sides
 from lean_log.runs.model import Failure, is_assertion
-from lean_log.runs.values.differences import Difference, top_level_split
-from lean_log.runs.values.model import CHAI_EQUALITY, LONGEST_SENTENCE, Values, whole
-from lean_log.runs.values.printed_diff import flipped, from_diff, read_diff
-from lean_log.runs.values.pytest import from_pytest
 
 _LABEL = re.compile(
     r"(?i)\s*(?:(?P<expected>expected|want(?:ed)?|right)|received|actual|got|have|left|but was)"
@@ -27,9 +28,13 @@ _SENTENCES = [
         r"Failed asserting that (?P<actual>.+) (?:matches expected|is identical to) (?P<expected>.+)\.",
     )
 ]
+_DOCTEST = re.compile(r"(?s)\nExpected(?: nothing|:\n(.*?))\nGot(?: nothing|:\n(.*))")
 # Vitest, for values of different types.
 _TWO_BLOCKS = re.compile(r"(?s)(?>(.*?)\n+- Expected: ?\n)(.+?)\n\n\+ Received: ?\n(.+)")
-_LITERAL = re.compile(r"""(?:-?\d[\d_.]*|"[^"]*"|'[^']*'|True|False|None|true|false|expected\w*|want\w*)""")
+# The input on which Hypothesis saw the test fail.
+_EXAMPLE = re.compile(
+    r"\n *(?:Falsifying (?:explicit )?example|Failing (?:explicit example|test case)): \S+?\((?s:(.*?))\n *\)"
+)
 
 
 def read_values(failure: Failure, source: str = "") -> Values | None:
@@ -41,22 +46,27 @@ def read_values(failure: Failure, source: str = "") -> Values | None:
         return None
     if re.search(r"left (?:!=|matches) right|\.not\.", message.partition("\n")[0]):
         return None
-    readers = (from_pytest, _from_labels, from_diff, _from_blocks, _from_sentence, _from_unittest)
-    values = next(filter(None, (read(message) for read in readers)), None)
-    if values and _expects_on_the_left(source):
-        turned = [Difference(path, actual, expected) for path, expected, actual in values.differences]
-        return values._replace(expected=values.actual, actual=values.expected, differences=turned)
+    example = _EXAMPLE.search(message)
+    values = _compared(message[: example.start()] if example else message, source)
+    if values and example:
+        arguments = " ".join(re.sub(r"  # .*", "", line).strip() for line in example[1].split("\n")).strip(
+            " ,"
+        )
+        return values._replace(rest=f"{values.rest}\ngiven {arguments}".strip())
     return values
 
 
-def _expects_on_the_left(source: str) -> bool:
-    """`assert`, `assertEqual` and `assert_eq!` name no side. The right one is expected, as a rule."""
-    if found := re.match(r"assert (.+)|(?:self\.assert\w*Equal|assert_eq!)\((.+)\)", source[:500]):
-        sides = top_level_split(found[1], " == ") if found[1] else top_level_split(found[2], ",")
-        if len(sides) > 1:
-            left, right = sides[0], top_level_split(sides[1], ",")[0].strip()
-            return bool(_LITERAL.fullmatch(left)) and not _LITERAL.fullmatch(right)
-    return False
+def _compared(message: str, source: str) -> Values | None:
+    if values := from_pytest(message):
+        return with_sides(values, source, by_custom=True)
+    if values := _from_labels(message):
+        is_sideless = re.search(r"(?m)^ *left: ", message)
+        return with_sides(values, source, by_custom=False) if is_sideless else values
+    if values := from_diff(message) or _from_blocks(message) or _from_sentence(message):
+        return values
+    values = _from_unittest(message)
+    # node:assert has names for its two arguments.
+    return with_sides(values, source, by_custom=True) if values and " !== " not in message else values
 
 
 def _from_labels(message: str, *, to_next_label: bool = False) -> Values | None:
@@ -93,8 +103,10 @@ def _is_unfinished(value: list[str], line: str) -> bool:
 def _from_blocks(message: str) -> Values | None:
     if example := re.fullmatch(r"(?s)got:\n(.*?)\nwant:\n(.*)", message):
         return whole("", example[2].strip(), example[1].strip())
-    if doctest := re.search(r"(?s)\nExpected:\n(.*?)\nGot:\n(.*)", message if ">>> " in message else ""):
-        return whole("", dedent(doctest[1]), dedent(doctest[2]))
+    if doctest := _DOCTEST.search(message if ">>> " in message or "Failed example:" in message else ""):
+        example = re.search(r"Failed example:\n +(.*)", message)
+        expected, actual = (dedent(side or "(nothing)").strip() for side in doctest.groups())
+        return whole(example[1] if example else "", expected, actual)
     found = _TWO_BLOCKS.fullmatch(message)
     # toThrow prints these two although it compared nothing.
     return whole(*found.groups()) if found and found.groups()[1:] != ("null", "undefined") else None

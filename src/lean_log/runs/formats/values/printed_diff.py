@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from lean_log.runs.values.differences import Difference, differences_at, narrowed
-from lean_log.runs.values.model import Values, parts, whole
+from lean_log.runs.differences import Difference, differences_at, narrowed
+from lean_log.runs.formats.values.model import Values, parts, whole
 
 KEYED = re.compile(r"""["']?([\w$-]+)["']?: +(.*)""")
+_QUOTED = re.compile(r"""(["']).*\1""")
 _HEAD = re.compile(
-    r"^(?:- (?:Expected|Snapshot)\b.*\n\+ Received.*|--- Expected\n\+\+\+ Actual|\+ actual - expected.{0,40}"
+    r"^(?:- (?:Expected|Snapshot)\b.*\n\+ Received.*|(?i:--- Expected\n\+\+\+ Actual)"
+    r"|\+ actual - expected.{0,40}"
     r"|(?P<rest>.{0,300}?)\(?(?:-want,? \+got|(?P<flipped>-got,? \+want))\)?:?)$",
     re.MULTILINE,
 )
@@ -70,7 +72,8 @@ def _changed_lines(lines: list[str]) -> Iterator[Difference]:
 def _compare_lines(path: str, old: list[str], new: list[str]) -> list[Difference]:
     if all(line.endswith(",") and KEYED.match(line) for line in old + new):
         return differences_at(path, *("{" + " ".join(side) + "}" for side in (old, new)))
-    if all(line.endswith((",", "{", "[", "(")) for line in old + new):
+    is_one_string = len(old) == len(new) == 1 and all(_QUOTED.fullmatch(line) for line in old + new)
+    if is_one_string or all(line.endswith((",", "{", "[", "(")) for line in old + new):
         sides = [" ".join(side).removesuffix(",") or None for side in (old, new)]
     else:
         sides = ["`" + "\\n".join(side) + "`" if side else None for side in (old, new)]

@@ -1,0 +1,231 @@
+"""The shape that most runners' console text has: failure blocks, and a summary with counts."""
+
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from typing import ClassVar, NamedTuple
+
+from lean_log.runs.adapters import NEVER, Adapter
+from lean_log.runs.formats.traces import read_trace
+from lean_log.runs.formats.wrappers import SAYS_FAILED
+from lean_log.runs.lines import Excerpt, last_lines
+from lean_log.runs.model import (
+    MOST_FAILURES,
+    Failure,
+    Run,
+    add_failure,
+    cut_off,
+    expect_failures,
+    identity,
+    no_tests,
+)
+
+_LONGEST_MARKER = 1000
+_LINES_ABOVE = 300
+
+
+class Block(NamedTuple):
+    """What a runner printed about one failure."""
+
+    # The groups of the line that named it.
+    title: dict[str, str]
+    lines: list[str]
+    # What was printed between the last test and the title.
+    above: list[str]
+
+
+class Described(Adapter):
+    """A runner, described by regular expressions that match from the start of a line.
+
+    A pattern that names a test has the group `name`, and may have `suite`, `file`, `line` and `error`.
+    """
+
+    # The first line of a run, and other lines that only this runner prints.
+    start = signs = NEVER
+    # Names the file or class of the tests that follow, as `suite`.
+    heading = NEVER
+    passed = NEVER
+    # Names a failure whose details follow. They end at `stop`, or at any other line described here.
+    title = stop = NEVER
+    # Names a failure whose details came before it.
+    crossed = NEVER
+    # Between `mute` and `unmute` come lists that look like failures: skipped tests, or a recap.
+    mute = unmute = NEVER
+    # The runner's own lines that say nothing.
+    noise = NEVER
+    # The lines with counts, and the last of them where there are several.
+    summary = NEVER
+    end = ""
+    # Finds `passed`, `failed`, `skipped`, `total` and any other count in those lines.
+    counts: ClassVar[dict[str, str]] = {}
+    details_follow_summary = False
+    # A test that failed may be run again, and pass.
+    retries = False
+
+    def __init__(self) -> None:
+        self.run = Run()
+        self.counted: Counter[str] = Counter()
+        self.crossed_out: list[Block] = []
+        self._suite = ""
+        self._block: tuple[Block, Excerpt] | None = None
+        self._above: deque[str] = deque(maxlen=_LINES_ABOVE)
+        self._last_lines: deque[str] = deque(maxlen=20)
+        self._titles = 0
+        self._has_started = self._has_ended = self._is_muted = self._was_cut = self._took_line = False
+        # Something else was printed since the summary.
+        self._is_left = False
+        self._sign = re.compile(f"{self.start}|{self.signs}")
+
+    def recognises(self, line: str) -> bool:
+        return bool(self._sign.match(line))
+
+    def parse(self, lines: Iterator[str]) -> Run:
+        for line in lines:
+            self._took_line = self.read(line, line[:_LONGEST_MARKER].rstrip())
+            self._is_left |= self._has_ended and not self._took_line and not self._awaits_details
+            self._between_runs = self._has_ended and not (self._awaits_details and self._block)
+        self._close_block()
+        return self.finish()
+
+    def _took(self, line: str) -> bool:
+        return self._took_line
+
+    @property
+    def _awaits_details(self) -> bool:
+        return self.details_follow_summary and self._titles < self.counted["failed"]
+
+    def read(self, line: str, marker: str) -> bool:
+        """Returns whether the line is the runner's."""
+        if not marker:
+            self._keep(line)
+            return True
+        self._last_lines.append(marker)
+        is_summary = bool(re.match(self.summary, marker))
+        if self.recognises(marker):
+            self._resume(marker, is_summary)
+        if self._is_left:
+            return bool(re.match(self.noise, marker))
+        if is_summary:
+            self._read_summary(marker)
+            return True
+        return self._read_test(marker) or self._read_frame(marker) or self._keep(line)
+
+    def _resume(self, marker: str, is_summary: bool) -> None:
+        if re.match(self.start, marker):
+            self._was_cut |= self._has_started and not self._has_ended
+            self._has_started, self._is_muted = True, False
+        self._has_ended &= is_summary
+        self._is_left = False
+
+    def _read_summary(self, marker: str) -> None:
+        self._close_block()
+        for word, pattern in self.counts.items():
+            for number in re.findall(pattern, marker):
+                self.counted[word] += int(number[:12])
+        self._has_ended = bool(re.match(self.end, marker))
+        self._has_started &= not self._has_ended
+        self._is_muted = False
+
+    def _read_test(self, marker: str) -> bool:
+        is_listed = self._is_muted or (self._has_ended and not self.details_follow_summary)
+        is_early = self.details_follow_summary and not self._has_ended
+        if not is_early and (found := re.match(self.title, marker)):
+            self._close_block()
+            self._titles += 1
+            self._block = None if is_listed else (self.new_block(found), Excerpt())
+        elif self._block and self._has_ended:
+            return False
+        elif found := re.match(self.crossed, marker):
+            self._close_block()
+            if not is_listed and len(self.crossed_out) < MOST_FAILURES:
+                self.crossed_out.append(self.new_block(found))
+        elif found := re.match(self.passed, marker):
+            self._close_block()
+            self._note_pass(self.new_block(found).title)
+        else:
+            return False
+        self._above.clear()
+        return True
+
+    def _read_frame(self, marker: str) -> bool:
+        """The lines around the tests."""
+        if found := re.match(self.heading, marker):
+            self._suite = found["suite"]
+        elif re.match(self.unmute, marker):
+            self._is_muted = False
+        elif re.match(self.mute, marker):
+            self._is_muted = True
+        elif not re.match(self.stop, marker):
+            return bool(re.match(self.noise, marker))
+        self._close_block()
+        self._above.clear()
+        return True
+
+    def _keep(self, line: str) -> bool:
+        if self._block and self._has_ended and SAYS_FAILED.match(line[:_LONGEST_MARKER]):
+            self._close_block()
+        if self._block:
+            self._block[1].add(line)
+        else:
+            self._above.append(line[: 10 * _LONGEST_MARKER])
+        return bool(self._block)
+
+    def new_block(self, found: re.Match[str]) -> Block:
+        given = {group: text for group, text in found.groupdict().items() if text}
+        return Block({"name": "", "suite": given.get("file", self._suite), **given}, [], list(self._above))
+
+    def _note_pass(self, title: dict[str, str]) -> None:
+        self.run.passes.append(identity(title["suite"], title["name"]))
+        if self.retries:
+            self._forget(title["suite"], title["name"])
+
+    def _forget(self, suite: str, name: str) -> None:
+        recent = self.run.failures[-100:]
+        self.run.failures[-100:] = [each for each in recent if (each.suite, each.name) != (suite, name)]
+
+    def _close_block(self) -> None:
+        if self._block:
+            (block, lines), self._block = self._block, None
+            self._add(block._replace(lines=lines.lines()))
+
+    def _add(self, block: Block) -> None:
+        if len(self.run.failures) >= MOST_FAILURES:
+            self.run.unnamed += 1
+            return
+        failure = self.failure(block)
+        failure.is_error |= "error" in block.title
+        file = block.title.get("file", "")
+        if file and not any(frame.file.endswith(file.removeprefix("./")) for frame in failure.frames):
+            failure.file, failure.line = file, int(block.title.get("line", 0)) or None
+        if self.retries:
+            self._forget(failure.suite, failure.name)
+        add_failure(self.run, failure)
+
+    def failure(self, block: Block) -> Failure:
+        return read_trace(block.title["name"], block.lines, block.title["suite"])
+
+    def failed_tests(self) -> int:
+        """Those that the total includes."""
+        return self.counted["failed"]
+
+    def finish(self) -> Run:
+        run, counted = self.run, self.counted
+        # Where details follow the summary, names before it may be those of groups, or of no test at all.
+        if not (self.details_follow_summary and self._has_ended):
+            for block in self.crossed_out:
+                self._add(block._replace(lines=block.above))
+        if self._was_cut or not self._has_ended:
+            shown = "" if run.failures else last_lines(self._last_lines, 5)
+            run.failures.append(cut_off(f"the summary of {self.name}", shown))
+            return run
+        if self.retries and not counted["failed"]:
+            run.failures = []
+        run.skipped = counted["skipped"]
+        usual = ("passed", "failed", "skipped", "total")
+        run.others = {word: count for word, count in counted.items() if count and word not in usual}
+        rest = counted["total"] - self.failed_tests() - run.skipped - sum(run.others.values())
+        run.passed = max(counted["passed"], rest)
+        expect_failures(run, counted["failed"])
+        if not (run.failed or run.passed or run.skipped or run.others):
+            run.failures.append(no_tests())
+        return run

@@ -1,0 +1,48 @@
+"""mocha, with any reporter that ends as `spec` does."""
+
+import re
+from textwrap import dedent
+from typing import ClassVar
+
+from lean_log.runs.formats.described import Block, Described
+from lean_log.runs.formats.traces import read_trace
+from lean_log.runs.model import Failure
+
+_DIFF = re.compile(r"\n +\+ expected - actual *\n(.*)", re.DOTALL)
+_LONGEST_TITLE = 20
+
+
+class Mocha(Described):
+    name = "mocha"
+    signs = r" {2,4}\d+ passing \(\d+\w+\)$"
+    title = r" {2,4}\d+\) (?P<name>.+)"
+    # The table of a coverage tool.
+    stop = r"-+\|-+\||=+ Coverage summary"
+    summary = r" {2,4}\d+ (?:passing \(.*|pending|failing)$"
+    counts: ClassVar = {"passed": r"(\d+) passing", "failed": r"(\d+) failing", "skipped": r"(\d+) pending"}
+    details_follow_summary = True
+
+    def failure(self, block: Block) -> Failure:
+        # Each enclosing `describe` has a line of the title, which ends in a colon.
+        lines = [block.title["name"], *block.lines]
+        last = next((at for at, line in enumerate(lines[:_LONGEST_TITLE]) if line.rstrip().endswith(":")), 0)
+        name = " > ".join(line.strip() for line in lines[: last + 1]).removesuffix(":")
+        failure = read_trace(name, lines[last + 1 :], ends_with_frames=True)
+        if diff := _DIFF.search(failure.message):
+            failure.message = _with_diff(
+                failure.message[: diff.start()].rstrip(), dedent(diff[1]).strip("\n")
+            )
+        return failure
+
+
+def _with_diff(message: str, diff: str) -> str:
+    """The diff matters where the assertion library has not said the same. Its values have no commas."""
+    rows = [row for row in diff.split("\n") if row.strip() and not row.startswith("\\")]
+    changed = [row[1:].strip() for row in rows if row.startswith(("+", "-"))]
+    if "+ actual - expected" in message or ("…" not in message and all(row in message for row in changed)):
+        return message
+    is_structure = any(row.endswith(("{", "[")) or '": ' in row for row in rows)
+    commas = [row + "," if is_structure and not row.endswith(("{", "[", "--")) else row for row in rows]
+    spaced = ["..." if row == "--" else f"{row[0]} {row[1:]}" for row in commas]
+    is_whole = not is_structure or (rows[0][1:] in ("{", "[") and rows[-1][1:] in ("}", "]"))
+    return "\n".join([message, "(-got +want)", *([] if is_whole else ["..."]), *spaced])

@@ -1,0 +1,51 @@
+"""Playwright Test: its `list`, `line` and `dot` reporters."""
+
+import re
+from typing import ClassVar
+
+from lean_log.runs.formats.described import Block, Described
+from lean_log.runs.formats.traces import read_trace
+from lean_log.runs.model import Failure, Run
+
+_TEST = r"(?:(?P<project>\[.+?\]) › )?(?P<file>\S.*?):(?P<line>\d{1,9}):\d+ › (?P<name>.+?)"
+
+
+class Playwright(Described):
+    name = "playwright"
+    start = r"Running \d+ tests? using \d+ workers?"
+    passed = rf" +(?:✓|ok) +\d+ {_TEST} \([\d.]+\w+\)$"
+    title = rf" +\d+\) {_TEST}(?: ─+)?$"
+    stop = r" +(?:Retry|attachment) #\d| +Error Context: | +Slow test file: |\[\d+/\d+\] | +[✘-] +\d+ "
+    noise = r" +at [^\s:]+:\d+$| {4}.*:\d+:\d+ › |.*(?:open last HTML report|playwright show-report)"
+    summary = r"  \d+ (?:passed \(.*|failed|skipped|flaky|interrupted|did not run|errors? w\w+ not a part.*)$"
+    counts: ClassVar = {
+        "passed": r"(\d+) passed",
+        "failed": r"(\d+) (?:failed|interrupted|error)",
+        "skipped": r"(\d+) skipped",
+        "flaky": r"(\d+) flaky",
+        "not run": r"(\d+) did not run",
+    }
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._flaky: set[tuple[str, str]] = set()
+        self._lists_flaky = False
+
+    def read(self, line: str, marker: str) -> bool:
+        if re.match(self.summary, marker):
+            self._lists_flaky = marker.endswith("flaky")
+        elif self._lists_flaky and (found := re.match(rf" {{4}}{_TEST}(?: ─+)?$", marker)):
+            self._flaky.add((found["file"], _name(self.new_block(found))))
+        return super().read(line, marker)
+
+    def failure(self, block: Block) -> Failure:
+        return read_trace(_name(block), block.lines, block.title["suite"])
+
+    def finish(self) -> Run:
+        """A flaky test has a block too, but passed in the end."""
+        self.run.failures = [each for each in self.run.failures if (each.suite, each.name) not in self._flaky]
+        return super().finish()
+
+
+def _name(block: Block) -> str:
+    return f"{block.title['name'].replace(' › ', ' > ')} {block.title.get('project', '')}".strip()

@@ -1,0 +1,199 @@
+"""TAP, from bats, `node --test`, tape and any other producer."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from textwrap import dedent
+
+from lean_log.runs.adapters import Adapter
+from lean_log.runs.formats.node import FILE_FAILED, crash_of
+from lean_log.runs.formats.traces import read_trace
+from lean_log.runs.lines import Excerpt, last_lines
+from lean_log.runs.model import Failure, Frame, Run, add_failure, cut_off, identity, no_tests, run_error
+
+_SIGN = re.compile(r"TAP version \d+$|1\.\.\d+$|(?:not )?ok \d+(?: - |$)|not ok \d+ ")
+_PLAN = re.compile(r"1\.\.(\d{1,9})(?: *#.*)?")
+_RESULT = re.compile(
+    r"( *)(not )?ok(?: \d+| -|$)(?: -)? *(.*?)(?: in \d+ms)?(?: *(?<!\\)# *(?i:(skip|todo)).*| # time=.*)?"
+)
+_SUBTEST = re.compile(r"( *)# Subtest: (.*)")
+_TOTALS = re.compile(r"# (?:(?:tests|suites|pass|fail|cancelled|skip(?:ped)?|todo|duration_ms) +[\d.]+|ok)$")
+_KEY = re.compile(r"(\w+):(?: +(.*))?")
+# How bats and Perl name a place.
+_PLACE = re.compile(r"(?:in (?:test )?file |\bat )(\S+?),? line (\d{1,9})")
+_LONGEST_MARKER = 2000
+
+
+@dataclass
+class _Failed:
+    name: str
+    # The comments before it.
+    above: list[str]
+    comments: Excerpt = field(default_factory=Excerpt)
+    yaml: Excerpt | None = None
+
+
+class Tap(Adapter):
+    name = "tap"
+
+    def __init__(self) -> None:
+        self._run = Run(0, [], 0)
+        self._failed: _Failed | None = None
+        self._comments: deque[str] = deque(maxlen=100)
+        self._groups: dict[int, str] = {}
+        # For each indent with results that await their parent: whether one of them failed.
+        self._children: dict[int, bool] = {}
+        self._planned: int | None = None
+        self._results = 0
+        self._yaml_indent: int | None = None
+        self._took_line = self._follows_result = False
+
+    def recognises(self, line: str) -> bool:
+        return bool(_SIGN.match(line))
+
+    def _took(self, line: str) -> bool:
+        return self._took_line
+
+    def parse(self, lines: Iterator[str]) -> Run:
+        for line in lines:
+            marker = line[:_LONGEST_MARKER].rstrip()
+            self._took_line = self._read_yaml(line, marker) or self._read(marker)
+            self._between_runs = self._planned == self._results and self._yaml_indent is None
+        self._close_document()
+        if not (self._run.failed or self._run.passed or self._run.skipped or self._run.others):
+            self._run.failures.append(no_tests())
+        return self._run
+
+    def _read_yaml(self, line: str, marker: str) -> bool:
+        indent = len(marker) - len(marker.lstrip())
+        if self._yaml_indent is None:
+            if marker.strip() != "---" or not self._follows_result:
+                return False
+            self._yaml_indent = indent
+            if self._failed:
+                self._failed.yaml = Excerpt()
+        elif marker.strip() == "..." and indent == self._yaml_indent:
+            self._yaml_indent = None
+            self._close_failure()
+        elif self._failed and self._failed.yaml:
+            self._failed.yaml.add(line.rstrip())
+        return True
+
+    def _read(self, marker: str) -> bool:
+        result = _RESULT.fullmatch(marker)
+        self._follows_result = bool(result)
+        if result:
+            self._read_result(len(result[1]), result[3], "fail" if result[2] else "pass", result[4] or "")
+        elif (plan := _PLAN.fullmatch(marker)) or marker.startswith("TAP version"):
+            if self._planned is not None:
+                self._close_document()
+            self._planned = int(plan[1]) if plan else None
+        elif subtest := _SUBTEST.fullmatch(marker):
+            self._groups = {at: name for at, name in self._groups.items() if at < len(subtest[1])}
+            self._groups[len(subtest[1])] = subtest[2]
+        elif marker.startswith("Bail out!"):
+            self._run.failures.append(run_error("", marker))
+        elif marker.lstrip().startswith("#") and not _TOTALS.match(marker):
+            self._read_comment(marker.lstrip()[1:].removeprefix(" ").replace("\\#", "#"))
+        else:
+            return bool(_TOTALS.match(marker))
+        return True
+
+    def _read_comment(self, comment: str) -> None:
+        if self._failed:
+            self._failed.comments.add(comment)
+        else:
+            self._comments.append(comment)
+
+    def _read_result(self, indent: int, title: str, outcome: str, directive: str) -> None:
+        """Only the innermost results are tests. A group fails by itself where none of its tests did."""
+        self._close_failure()
+        if not indent and self._planned == self._results:
+            self._close_document()
+        self._results += not indent
+        children = [self._children.pop(at) for at in list(self._children) if at > indent]
+        outcome = directive.lower() or outcome
+        self._children[indent] = self._children.get(indent, False) or outcome == "fail"
+        names = [name for at, name in self._groups.items() if at < indent]
+        name = " > ".join([*names, title]).replace("\\#", "#") or f"test {self._results}"
+        if outcome == "fail" and not any(children):
+            self._failed = _Failed(name, list(self._comments))
+        elif not children:
+            self._count(name, outcome)
+        if self._groups:
+            self._comments.clear()
+
+    def _count(self, name: str, outcome: str) -> None:
+        run = self._run
+        if outcome == "pass":
+            run.passed = (run.passed or 0) + 1
+            run.passes.append(identity("", name))
+        elif outcome == "skip":
+            run.skipped = (run.skipped or 0) + 1
+        else:
+            run.others["todo"] = run.others.get("todo", 0) + 1
+
+    def _close_failure(self) -> None:
+        if failed := self._failed:
+            failure = (
+                _from_yaml(failed, _fields(failed.yaml.lines())) if failed.yaml else _from_comments(failed)
+            )
+            add_failure(self._run, failure)
+        self._failed = None
+
+    def _close_document(self) -> None:
+        self._close_failure()
+        if self._planned is None:
+            self._run.failures.append(cut_off("the TAP plan", last_lines(self._comments, 5)))
+        elif self._planned != self._results and not self._run.failed:
+            # Unlike a missing plan, this is a failure by TAP's own rules.
+            self._run.failures.append(
+                run_error("Interrupted", f"{self._results} of {self._planned} tests ran")
+            )
+        self._planned, self._results, self._groups, self._children = None, 0, {}, {}
+
+
+def _from_comments(failed: _Failed) -> Failure:
+    lines = failed.comments.lines()
+    places = [found for line in lines if (found := _PLACE.search(line[:_LONGEST_MARKER]))]
+    said = [line for line in lines if not _PLACE.search(line[:_LONGEST_MARKER]) and "Failed test" not in line]
+    failure = read_trace(failed.name, [line for line in said if not line.startswith("Looks like you")])
+    failure.frames += tuple(Frame(found[1], int(found[2])) for found in places)
+    return failure
+
+
+def _fields(lines: list[str]) -> dict[str, str]:
+    """The top level of a YAML block. Producers bend YAML's rules too often for a real parser."""
+    fields: dict[str, list[str]] = {}
+    value: list[str] = []
+    for line in dedent("\n".join(lines)).split("\n"):
+        if key := _KEY.fullmatch(line):
+            value = fields[key[1]] = [] if key[2] in (None, "|-", "|", ">-", ">") else [key[2]]
+        else:
+            value.append(line)
+    return {key: dedent("\n".join(value)).strip("\n") for key, value in fields.items()}
+
+
+def _from_yaml(failed: _Failed, fields: dict[str, str]) -> Failure:
+    message = re.sub(r"""(?s)^(["'`])(.*)\1$""", r"\2", fields.get("error") or fields.get("message") or "")
+    if message == FILE_FAILED:
+        return crash_of(failed.name, failed.above)
+    stack = [*fields.get("stack", "").split("\n"), fields.get("at", "")]
+    frames = read_trace("", [f"at {line.strip().removeprefix('at ')}" for line in stack]).frames
+    declared = read_trace("", ["at " + fields.get("location", "").strip("'")]).origin
+    failure = Failure(
+        failed.name,
+        re.sub(r"\n *\^$", "", message.strip()),
+        type=fields.get("name", "").strip("'"),
+        frames=frames,
+    )
+    if declared and not any(frame.file == declared.file for frame in frames):
+        failure.file, failure.line = declared.file, declared.line
+    if not message:
+        # tape names each assertion, and the test in a comment above.
+        failure.name = " > ".join([*failed.above[-1:], failed.name])
+        failure.expected = fields.get("expected", fields.get("wanted"))
+        failure.actual = fields.get("actual", fields.get("found"))
+        failure.message = fields.get("diff", "")
+    return failure

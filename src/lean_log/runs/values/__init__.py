@@ -1,1 +1,0 @@
-"""Expected and actual values: finding them in a message, and comparing them."""
