@@ -4,7 +4,8 @@ import re
 
 from lean_log.model.masks import MASK, SHORTEST_SECRET
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+# Patterns are compiled as they are needed, since `add` seldom needs more than the first.
+_WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+"
 _VARIABLE = (
     r"^\$(?:[A-Z_\d]+$|[A-Za-z_]+$|[({]|env:|[A-Za-z_]{3,}(?:->|[./\[]))|^%\w+%$|^%[sdv]\b|%\(\w+\)s"
     r"|[$#]\{[A-Za-z_ ]{2}|\{\{[ .\w]+\}\}|\{\{ |\{(?:[a-z_][\w.\[\]]*|[A-Z_]+|\d?)\}|<%[= ]"
@@ -14,15 +15,15 @@ _ADDRESS = r"^[~.]{0,2}/[a-z_.-]{3,}/|^\w+://|^ENC[(\[]|^(?:arn|vault|file|env):
 _PATTERN = r"a-z|A-Z|0-9\]|\\[dsw][+*]"
 # The quotes belong to two strings.
 _CODE_BETWEEN = r"^\s|\s$|^[,)+.]\w* |^[+.]\w+[+.]$"
-_NO_VALUE = re.compile("|".join([_VARIABLE, _BLANK, _ADDRESS, _PATTERN, _CODE_BETWEEN]))
-_FILE_NAME = re.compile(r"[\w./-]+\.(?:pem|key|json|txt|ya?ml|html|crt|p12|jks|py|[jt]s|go|md|conf|env)")
+_NO_VALUE = "|".join([_VARIABLE, _BLANK, _ADDRESS, _PATTERN, _CODE_BETWEEN])
+_FILE_NAME = r"[\w./-]+\.(?:pem|key|json|txt|ya?ml|html|crt|p12|jks|py|[jt]s|go|md|conf|env)"
 # Numbers that belong to a name, as in `base64Token` and `Ed25519Key`.
-_TECHNICAL_NUMBER = re.compile(
+_TECHNICAL_NUMBER = (
     r"(?i)(?:sha|aes|rsa|base|int|utf|md|curve|pkcs|secp|bytes|ed|(?<![a-z\d])(?:[ehr]s|[biupx]))[-_]?"
     r"(?:1|5|8|12|16|32|58|64|128|256|384|448|509|512|25519)(?!\d)|(?:oauth|pbkdf|argon|ec|ssh|\bv|_v)\d|k8s"
 )
-_EXPRESSION = re.compile(r"[!&*(-]*([A-Za-z_]\w*)(?:[(\[{<,)]|!\(|::|->|[?!]?\.[A-Za-z_]|[?!]?$)")
-_SPEAKABLE = re.compile(
+_EXPRESSION = r"[!&*(-]*([A-Za-z_]\w*)(?:[(\[{<,)]|!\(|::|->|[?!]?\.[A-Za-z_]|[?!]?$)"
+_SPEAKABLE = (
     r"(?=.{3})(?=.*[aeiouy])(?!.*(?:[^aeiouy]{5}|q[^u]|[jvwxz][^aeiouyhnpst]|[^aeiouyndbl][jqxz]))[a-z]+"
     r"|db|id|pwd?|cfg|ctx|jwt|str|ssh|tls|https?|smtp"
 )
@@ -43,14 +44,14 @@ _STAND_INS = _ABOUT_SECRETS | frozenset((
 
 def words(name: str) -> list[str]:
     """`dbPassword2` is db, password and 2."""
-    return [word.lower() for word in _WORD.findall(name)]
+    return [word.lower() for word in re.findall(_WORD, name)]
 
 
 def is_placeholder(value: str) -> bool:
     """A variable, a path, or text that asks to be replaced."""
     if len(value) < SHORTEST_SECRET or MASK[:-1] in value or len(set(value)) < 3:
         return True
-    if _NO_VALUE.search(value) or _FILE_NAME.fullmatch(value):
+    if re.search(_NO_VALUE, value) or re.fullmatch(_FILE_NAME, value):
         return True
     parts = words(re.sub("password|pass|secret|key", r" \g<0>", value))
     is_made_of_words = re.fullmatch(r"[A-Za-z _.:-]+\d?", value) is not None
@@ -61,13 +62,13 @@ def is_code(value: str, *, is_setting: bool) -> bool:
     """Whether a value without quotes is an expression or a name. A setting holds no bare names."""
     if value.startswith(("$", "{", "[", "(", "<", "@", "=", "/", "|", ":", "0x")):
         return not is_random(value)
-    found = _EXPRESSION.match(value)
+    found = re.match(_EXPRESSION, value)
     if not found or is_random(found[1]):
         return False
     if found[0] != found[1] and not value.endswith("!"):
         is_scrambled = len(re.findall(r"[a-z]\d+[a-z]|[#@^%$]", value)) >= 2
         return not (is_scrambled or (is_setting and is_random(value)))
-    parts = words(_TECHNICAL_NUMBER.sub("_", found[1]))
+    parts = words(re.sub(_TECHNICAL_NUMBER, "_", found[1]))
     digits = "".join(filter(str.isdigit, parts))
     if not digits:
         return "_" in value or not (is_setting or value.islower())
@@ -76,7 +77,7 @@ def is_code(value: str, *, is_setting: bool) -> bool:
 
 def is_mixed(value: str) -> bool:
     """Letters with digits or signs, as people make up a password."""
-    rest = _TECHNICAL_NUMBER.sub("", value)
+    rest = re.sub(_TECHNICAL_NUMBER, "", value)
     if " " in value or not re.search("[A-Za-z]", rest):
         return False
     return re.search(r"\d|[!@#$%^&*+=~]|\?.", rest) is not None and not _is_constant_name(value)
@@ -86,7 +87,7 @@ def is_random(value: str) -> bool:
     """As a machine makes a key: with many digits, or with letters that make few words."""
     if len(value) < 10 or " " in value or not value.isascii() or _is_constant_name(value):
         return False
-    parts = words(_TECHNICAL_NUMBER.sub("_", value))
+    parts = words(re.sub(_TECHNICAL_NUMBER, "_", value))
     numbers = [part for part in parts if part.isdigit()]
     digits = "".join(numbers)
     if len(numbers) == len(parts):
@@ -96,7 +97,7 @@ def is_random(value: str) -> bool:
     if len(parts) == 1:
         return len(value) >= 20 and value.islower()
     changes_case = len(re.findall(r"[a-z][A-Z]|[A-Za-z]\d+[A-Za-z]", value))
-    spoken = sum(len(part) for part in parts if _SPEAKABLE.fullmatch(part))
+    spoken = sum(len(part) for part in parts if re.fullmatch(_SPEAKABLE, part))
     return changes_case >= 2 and spoken < len(value) * (0.5 if len(value) < 20 else 0.7)
 
 

@@ -4,35 +4,32 @@ The label says how little a value must look like a secret, and the value that it
 """
 
 import re
-import string
-from collections.abc import Iterable
 from enum import IntEnum
+from string import ascii_letters, digits
 
 from lean_log.model.masks import MASK
 from lean_log.record.credentials import is_code, is_mixed, is_placeholder, is_plain, is_random, words
 
-_KEYWORD = (
-    r"(?i:pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|credentials?|auth(?:orization)?|sig(?:nature)?)"
+_KEYWORD_STARTS = (b"pass", b"pw", b"secret", b"token", b"key", b"credential", b"auth", b"sig")
+_KEYWORD = re.compile(
+    rb"(pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|credentials?|auth(?:orization)?|sig(?:nature)?)"
+    rb"(?:[_.-]?(?:\d|base|value|b64|hex|prod(?:uction)?|staging|dev|live|test|old|new|confirm(?:ation)?))?"
+    rb"(?![a-z_])"
 )
-_SUFFIX = (
-    r"(?i:[_.-]?(?:\d|base|value|b64|hex|prod(?:uction)?|staging|dev|live|test|old|new|confirm(?:ation)?))?"
-)
-_ASSIGNS = r"(?::[ \t]*[\w&'\[\]<>|?.]{1,30}(?: \| \w+| str)? =|[ \t]string =|\[\] =|:=|=>|\?=|:-|:\*\*|[:=])"
-_LABELLED = re.compile(
-    rf"""(?P<keyword>{_KEYWORD}){_SUFFIX} (?P<closed>\\?["'`]\]?|\*\*)?
-    (?: (?P<assigns>[ \t]*(?-x:{_ASSIGNS})[ \t]*)
+_TYPED = r":[ \t]*[\w&'\[\]<>|?.]{1,30}(?:[ ]\|[ ]\w+|[ ]str)?[ ]=|[ \t]string[ ]=|\[\][ ]="
+# What joins a label to its value, and then the value.
+_REST = rf"""(?ax) (?P<closed>\\?["'`]\]?|\*\*)?
+    (?: (?P<assigns>[ \t]*(?:{_TYPED}|:=|=>|\?=|:-|:\*\*|[:=])[ \t]*)
       | (?P<value_key>(?:\r?\n[+-]?)?[ \t]+value[:=][ ]?)
       | (?P<tag>>)
       | (?P<default>\)?[ ](?:\|\||\?\?|or)[ ](?=["']))
       | (?P<argument>(?(closed),[ ]?|\()(?=["']))
       | (?P<space>[ ](?:(?:is|was|to)[ ])?)
     )
-    (?= [bru]?(?P<quote>\\?["'`])(?!(?P=quote))(?P<quoted>[^\n]{{4,4000}}?)(?<!\\)(?P=quote)
+    (?: [bru]?(?P<quote>\\?["'`])(?!(?P=quote))(?P<quoted>[^\n]{{4,4000}}?)(?<!\\)(?P=quote)
       | (?P<bare>(?:(?![&;][ ]?[\w %\[\]]{{1,30}}=|,[a-z]\w{{2,30}}[:=]|&amp;|</)[^\s"'`\\]){{4,4000}})
-    )""",
-    re.VERBOSE | re.ASCII,
-)
-_NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
+    )"""
+_NAME_CHARACTERS = ascii_letters + digits + "_-"
 _PASSWORDS = ("password", "passwd", "passphrase", "secret", "secretkey")
 _SHORT_PASSWORDS = ("pass", "pwd", "pw", "passcode", "requirepass")
 _SECRET_KEYS = (
@@ -56,24 +53,37 @@ class _Needs(IntEnum):
     RANDOM_TEXT = 2
 
 
-def mask_labelled(text: str, places: Iterable[int]) -> tuple[str, int]:
-    """`places` are where a keyword may start, in order."""
+def mask_labelled(text: str) -> tuple[str, int]:
     pieces: list[str] = []
     done = 0
-    for place in places:
-        if place >= done and (found := _LABELLED.match(text, place)) and (span := _secret_after(found)):
+    for keyword in _keywords(text):
+        if keyword.start() >= done and (span := _secret_after(keyword, text)):
             pieces += [text[done : span[0]], MASK]
             done = span[1]
     return "".join([*pieces, text[done:]]), len(pieces) // 2
 
 
-def _secret_after(found: re.Match[str]) -> tuple[int, int] | None:
-    lead = found.string[max(0, found.start() - 80) : found.start()].replace("\\n", "\n")
+def _keywords(text: str) -> list[re.Match[bytes]]:
+    """Several times faster than searching with a pattern. Each character becomes one byte."""
+    lowered = text.encode("ascii", "replace").lower()
+    found = []
+    for start in _KEYWORD_STARTS:
+        place = -1
+        while (place := lowered.find(start, place + 1)) >= 0:
+            found.append(_KEYWORD.match(lowered, place))
+    return sorted(filter(None, found), key=re.Match.start)
+
+
+def _secret_after(keyword: re.Match[bytes], text: str) -> tuple[int, int] | None:
+    lead = text[max(0, keyword.start() - 80) : keyword.end(1)].replace("\\n", "\n")
     before = lead.rstrip(_NAME_CHARACTERS)
-    label = lead[len(before) :] + found["keyword"]
-    is_in_url = before.endswith(("?", "&", ";")) and found["assigns"] == "="
+    label = lead[len(before) :]
+    is_in_url = before.endswith(("?", "&", ";")) and text.startswith("=", keyword.end())
     needs = _label_needs(label, is_in_url=is_in_url)
-    if needs is None or not _joins(found, label, before):
+    if needs is None:
+        return None
+    found = re.compile(_REST).match(text, keyword.end())
+    if not found or not _joins(found, label, before):
         return None
     if found["argument"] or found["space"]:
         needs = max(needs, _Needs.LETTERS_AND_MORE)
@@ -81,7 +91,7 @@ def _secret_after(found: re.Match[str]) -> tuple[int, int] | None:
     value = found["quoted"] or found["bare"].rstrip(",;.:)]}>&")
     start = found.start(group)
     end = start + len(value)
-    ends_line = found.string[end : end + 1] in "\r\n\\"
+    ends_line = text[end : end + 1] in "\r\n\\"
     # In a setting a bare word is text. In code it is a variable or a type.
     is_variable = label.isupper() and (found["assigns"] == "=" or (found["assigns"] == ": " and ends_line))
     is_setting = is_in_url or is_variable or bool(found["tag"] or found["value_key"])

@@ -1,17 +1,18 @@
 """Keeping secrets out of the log, its diffs and test reports."""
 
 import re
-from fnmatch import fnmatchcase
 
 from lean_log.model.masks import MASK
+from lean_log.record.labels import mask_labelled
 
-_SECRET_FILES = (
-    ".env", ".env.*", ".env-*", "*.env", ".envrc", ".dev.vars", ".netrc", "_netrc", ".pgpass", ".pypirc",
-    ".htpasswd", ".git-credentials", "credentials", "credentials.json", "*.pem", "*.key", "*.p8", "*.p12",
-    "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.tfstate", ".flaskenv",
+_SECRET_NAMES = (
+    ".envrc", ".dev.vars", ".netrc", "_netrc", ".pgpass", ".pypirc", ".htpasswd", ".git-credentials",
+    "credentials", "credentials.json", ".flaskenv",
 )  # fmt: skip
-_SSH_KEY = r"id_(?:rsa|dsa|ecdsa|ed25519)[^.]*"
-_BACKUP_ENDING = r"(?:~|\.(?:bak|backup|old|orig|save))+$"
+_SECRET_ENDINGS = (".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".tfstate")
+_SECRET_STARTS = (".env.", ".env-")
+_SSH_KEY_STARTS = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
+_BACKUP_ENDINGS = ("~", ".bak", ".backup", ".old", ".orig", ".save")
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist")
 
 # Each shape comes with text that every match holds, so that most input compiles no pattern at all.
@@ -64,7 +65,6 @@ _SHAPES = (
     *((hint, f"(?a){_WORD_START}{pattern}", MASK) for hints, pattern in _TOKENS for hint in hints),
     *((hint, pattern, rf"\1{MASK}") for hints, pattern in _AFTER_A_LABEL for hint in hints),
 )
-_LABEL_HINTS = (b"pass", b"pw", b"secret", b"token", b"key", b"credential", b"auth", b"sig=", b"signature=")
 _KEY_MARK = r"-----(?:BEGIN|END) [A-Z ]*PRIVATE KEY(?: BLOCK)?-----"
 _WHOLE_KEY = rf"(?=-----B){_KEY_MARK}[^(){{}}]{{0,20000}}?-----END "
 # A leading "+" is a patch's mark, and an "n" after a backslash is a line break.
@@ -75,8 +75,15 @@ def is_secret_file(path: str) -> bool:
     name = path.rpartition("/")[2].lower()
     if name.endswith(_TEMPLATE_ENDINGS):
         return False
-    name = re.sub(_BACKUP_ENDING, "", name)
-    return bool(re.fullmatch(_SSH_KEY, name)) or any(fnmatchcase(name, glob) for glob in _SECRET_FILES)
+    while ending := next(filter(name.endswith, _BACKUP_ENDINGS), None):
+        name = name.removesuffix(ending)
+    is_ssh_key = name.startswith(_SSH_KEY_STARTS) and "." not in name
+    return (
+        is_ssh_key
+        or name in _SECRET_NAMES
+        or name.endswith(_SECRET_ENDINGS)
+        or name.startswith(_SECRET_STARTS)
+    )
 
 
 def redact(text: str) -> tuple[str, int]:
@@ -91,24 +98,8 @@ def redact(text: str) -> tuple[str, int]:
         if hint in text:
             text, count = re.subn(pattern, replacement, text)
             total += count
-    if places := _keyword_places(text):
-        from lean_log.record.labels import mask_labelled
-
-        text, count = mask_labelled(text, places)
-        total += count
-    return text, total
-
-
-def _keyword_places(text: str) -> list[int]:
-    """Several times faster than a pattern that ignores case."""
-    lowered = text.encode("ascii", "replace").lower()
-    places = []
-    for hint in _LABEL_HINTS:
-        place = lowered.find(hint)
-        while place >= 0:
-            places.append(place)
-            place = lowered.find(hint, place + 1)
-    return sorted(places)
+    text, count = mask_labelled(text)
+    return text, total + count
 
 
 def _without_keys(text: str) -> str:

@@ -57,12 +57,12 @@ def read_git(log: Snapshot, options: AddOptions, note: Note) -> "tuple[Recorder 
             note("no git repository, so no diff")
         return None, None
     from lean_log.record.capture import Recorder
-    from lean_log.vcs.git import Git
+    from lean_log.vcs.git import QuickGit
     from lean_log.vcs.worktree import read_checkout
 
     recorder = work = None
     try:
-        git = Git(options.root)
+        git = QuickGit(options.root)
         recorder = Recorder(read_checkout(git), log, keep_secrets=not options.redact)
         if options.diff:
             git.require_version()

@@ -119,7 +119,7 @@ class Git:
 
 
 class QuickGit(Git):
-    """For hooks and `context`, where loading GitPython would take longer than git does."""
+    """For `add`, `context` and hooks, where loading GitPython would take longer than git does."""
 
     def _execute(self, command: list[str], environment: dict[str, str], stdin: bytes | None) -> Outcome:
         try:
