@@ -72,10 +72,10 @@ class DiffIndex:
             query += f" AND {{added removed context}}: ({' OR '.join(map(_phrase, near))})"
         return self._matching(f"file: {_file_word(path)} AND {query}", limit)
 
-    def showing(self, path: str, lines: Sequence[str]) -> list[str]:
+    def showing(self, path: str, lines: Sequence[str], limit: int) -> list[str]:
         """The diffs that show all these lines of the file, as added or as context."""
         phrases = " AND ".join(map(_phrase, lines))
-        return self._matching(f"file: {_file_word(path)} AND {{added context}}: ({phrases})")
+        return self._matching(f"file: {_file_word(path)} AND {{added context}}: ({phrases})", limit)
 
     def removing(self, line: str) -> list[str]:
         """The diffs that removed `line` from any file."""

@@ -7,7 +7,7 @@ that it wrote go to its entry unless a later one has them.
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from lean_log.index.diffs import DiffIndex
 from lean_log.index.entries import Index
@@ -19,6 +19,7 @@ from lean_log.recall.written import Change
 from lean_log.record.secrets import redact
 
 _DIFFS_A_LOOKUP = 8
+_TOO_MANY = 500
 
 
 def writers_of(
@@ -51,6 +52,7 @@ class Tracer:
         # Lines that were removed before their writer added them, which is therefore no repeat.
         self._settled: set[int] = set()
         self._traced: defaultdict[str, set[int]] = defaultdict(set)
+        self._latest_of_file = cache(lambda path: self._latest_ids(diffs.touching(path)))
 
     def trace(self, path: str, places: Collection[int], until: Entry | None = None) -> None:
         """Find the writers of these lines among the diffs of `path` that came before `until`."""
@@ -70,8 +72,10 @@ class Tracer:
         removed = set(change.removed.bare)
         self._settled.update(place for place in self.writers if self._file.bare[place] in removed)
         moved_from = defaultdict(set)
-        for place, place_in_diff in self._new_lines(entry, change).items():
-            if old_path := change.moves.get(place_in_diff):
+        new_lines = self._new_lines(entry, change)
+        moves = {} if places.isdisjoint(new_lines) else change.moves()
+        for place, place_in_diff in new_lines.items():
+            if old_path := moves.get(place_in_diff):
                 self.movers[place] = entry
                 moved_from[old_path].add(place)
             else:
@@ -106,7 +110,7 @@ class Tracer:
         for place in places.union(*map(self._neighbours, places)).intersection(self._worded):
             found.update(self._changing(path, place))
         for neighbours in filter(None, set(map(self._neighbours, places))):
-            found.update(self._few(self._diffs.showing(path, self._texts(neighbours))))
+            found.update(self._few(path, self._diffs.showing(path, self._texts(neighbours), _TOO_MANY)))
         return found
 
     def _changing(self, path: str, place: int) -> list[str]:
@@ -114,7 +118,9 @@ class Tracer:
         found = self._diffs.changing(path, line, limit=_DIFFS_A_LOOKUP + 1)
         if len(found) <= _DIFFS_A_LOOKUP:
             return found
-        return self._few(self._diffs.changing(path, line, near=self._texts(self._neighbours(place))))
+        return self._few(
+            path, self._diffs.changing(path, line, self._texts(self._neighbours(place)), _TOO_MANY)
+        )
 
     @cached_property
     def _worded(self) -> list[int]:
@@ -128,9 +134,13 @@ class Tracer:
     def _texts(self, places: Iterable[int]) -> list[str]:
         return [self._file.lines[place] for place in places]
 
-    def _few(self, ids: list[str]) -> list[str]:
-        if len(ids) <= _DIFFS_A_LOOKUP:
-            return ids
+    def _few(self, path: str, ids: list[str]) -> list[str]:
+        """The latest. A lookup that finds too many says no more than the file's name does."""
+        if len(ids) == _TOO_MANY:
+            return self._latest_of_file(path)
+        return ids if len(ids) <= _DIFFS_A_LOOKUP else self._latest_ids(ids)
+
+    def _latest_ids(self, ids: list[str]) -> list[str]:
         return [entry.id for entry in self._latest(ids, _DIFFS_A_LOOKUP)]
 
     def _latest(self, ids: Collection[str], limit: int = -1) -> list[Entry]:

@@ -1,6 +1,6 @@
 """What a diff wrote in one file, as opposed to the lines that it only reformatted or moved."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from lean_log.model.patch import FilePatch, PatchLine
@@ -20,7 +20,7 @@ class Change:
         self._path = path
         own = [_masked(file) for file in files if file.path == path]
         self._hunks = [hunk for file in own for hunk in file.hunks()]
-        self.removed = _removed(own)
+        self.removed = Passage([line.decode() for file in own for line in file.marked("-")])
         lines, numbers = [], [0]
         for hunk in self._hunks:
             kept = [line for line in hunk if line.new_number is not None]
@@ -39,23 +39,19 @@ class Change:
             start += sum(line.mark != "-" for line in hunk) + 1
         return places
 
-    @cached_property
     def moves(self) -> dict[int, str]:
         """For each new line that the diff removed somewhere else, the file that it came from."""
         lines = enumerate(self.after.lines)
         new = Passage([line if place in self.new_places else CUT for place, line in lines])
         # Sorting imports moves short lines, and leaves no doubt about it.
         only_sorts = set(new.bare) <= {*self.removed.bare, CUT, ""}
-        sources = [(self._path, self.removed, 0 if only_sorts else _MOVED_WITHIN)]
-        for file in self._files:
-            if file.path != self._path and file.counts()[1]:
-                sources.append((file.old_path, _removed([_masked(file)]), _MOVED_BETWEEN))
-        moves: dict[int, str] = {}
-        for path, removed, least in sources:
-            for match in moved_lines(new, removed, least):
-                if _is_kept(match, new):
-                    moves = dict.fromkeys(match.ours, path) | moves
-        return moves
+        within = moved_lines(new, self.removed, 0 if only_sorts else _MOVED_WITHIN)
+        others = [file for file in self._files if file.path != self._path]
+        removed = [(file.old_path, line) for file in others for line in file.marked_text("-").split("\n")]
+        between = moved_lines(new, Passage([line for _, line in removed]), _MOVED_BETWEEN)
+        sources = [(match, removed[match.theirs.start][0]) for match in between]
+        sources += [(match, self._path) for match in within]
+        return {place: path for match, path in sources if _is_kept(match, new) for place in match.ours}
 
 
 def _new_in(hunk: Sequence[PatchLine]) -> set[int]:
@@ -76,10 +72,6 @@ def _is_kept(match: Match, passage: Passage) -> bool:
     """A formatter wraps statements. Prose that is wrapped anew among other edits counts as edited."""
     is_statement = passage.lines[match.ours[-1]].rstrip().rstrip(",:").endswith((")", "]", "}", ";"))
     return is_statement or len(match.ours) == len(match.theirs) == 1
-
-
-def _removed(files: Iterable[FilePatch]) -> Passage:
-    return Passage([line.decode() for file in files for line in file.marked("-")])
 
 
 def _masked(file: FilePatch) -> FilePatch:

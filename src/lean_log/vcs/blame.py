@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +13,7 @@ from lean_log.vcs.git import QuickGit
 
 _IGNORE_FILE = ".git-blame-ignore-revs"
 _GROUP = re.compile(rb"(?ms)^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$.*?^filename ([^\n]*)$")
-# A long list would not fit on a command line. One range around them all then serves.
-_MOST_RANGES = 200
+_LINES_AROUND = 20
 _COMMITS_SEARCHED = 4
 
 
@@ -26,11 +24,13 @@ class Blamed(NamedTuple):
     path: str
 
 
-def blame(root: Path, path: str, lines: Iterable[int]) -> dict[int, Blamed]:
+def blame(root: Path, path: str, lines: Collection[int]) -> dict[int, Blamed]:
     """Empty for a file that git does not track. Raises GitError if the clone lacks its history."""
     git = QuickGit(root)
     ignored = [f"--ignore-rev={sha}" for sha in _ignored_commits(git)]
-    options = ("--incremental", "--root", "--no-textconv", "-w", "-M", "-C", *_ranges(sorted(lines)))
+    # git sees a move only if enough of the moved text lies in the range.
+    around = f"-L{max(1, min(lines) - _LINES_AROUND)},{max(lines) + _LINES_AROUND}"
+    options = ("--incremental", "--root", "--no-textconv", "-w", "-M", "-C", around)
     code, output, _ = git.attempt("blame", *options, *ignored, "--", path)
     if code:
         if not (git.resolve("HEAD") and git.items("ls-files", "-z", "--", path)):
@@ -41,7 +41,7 @@ def blame(root: Path, path: str, lines: Iterable[int]) -> dict[int, Blamed]:
     for sha, first, count, name in _GROUP.findall(output):
         blamed = Blamed(sha.decode() if sha.strip(b"0") else "", unquote(name))
         found.update(dict.fromkeys(range(int(first), int(first) + int(count)), blamed))
-    return found
+    return {line: found[line] for line in lines if line in found}
 
 
 def last_commits(root: Path, path: str, count: int) -> list[str]:
@@ -80,8 +80,3 @@ def _ignored_commits(git: QuickGit) -> list[str]:
     except (OSError, GitError):
         return []
     return re.findall(r"(?m)^(\w+) commit ", found)
-
-
-def _ranges(lines: list[int]) -> list[str]:
-    runs = [[line for _, line in run] for _, run in groupby(enumerate(lines), lambda pair: pair[1] - pair[0])]
-    return [f"-L{run[0]},{run[-1]}" for run in (runs if len(runs) <= _MOST_RANGES else [lines])]
