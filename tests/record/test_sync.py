@@ -3,16 +3,34 @@ import subprocess
 import sys
 
 import pytest
+from team_simulation import Seat
+
+from lean_log import open_log
+
+
+class Clone(Seat):
+    def open(self):
+        return open_log(self.log, cwd=self.root, on_note=self.notes.append)
+
+    def add(self, name="A task"):
+        return self.open().add(name, "A problem").id
+
+    def entries(self):
+        return [entry.to_dict() for entry in self.open()]
 
 
 @pytest.fixture
 def clones(repo):
     repo.git("clone", "-q", "--bare", ".", "../remote.git")
-    return [repo.clone(name, "../remote.git") for name in "abc"]
+    return [Clone(repo.clone(name, "../remote.git").root) for name in "abc"]
 
 
 def sync(*projects):
-    return [project.run("sync") for project in projects][-1]
+    """The notes of the last sync."""
+    for project in projects:
+        project.notes.clear()
+        project.open().sync()
+    return "\n".join(project.notes)
 
 
 def test_three_clones_adding_and_syncing_at_once_agree(clones):
@@ -35,16 +53,35 @@ for number in range(3):
         assert clone.git("rev-list", "--count", "--branches", "--remotes") == "1\n"
 
 
+def test_two_worktrees_and_a_clone_adding_removing_and_syncing_at_once_agree(sharing):
+    a, b = sharing
+    script = """
+import lean_log
+log = lean_log.open_log()
+for number in range(3):
+    log.add("Kept", "p", diff=False)
+    unwanted = log.add("Unwanted", "p", diff=False)
+    log.sync()
+    log.remove(unwanted.id)
+    log.sync()
+"""
+    seats = [a, a.linked("linked"), b]
+    processes = [subprocess.Popen([sys.executable, "-c", script], cwd=seat.root) for seat in seats]
+    assert [process.wait() for process in processes] == [0, 0, 0]
+    sync(a, b)
+    assert a.names() == b.names() == ["First", *["Kept"] * 9]
+
+
 def test_edits_and_removals_carry_over(clones):
     a, b, _ = clones
     a.write("x.txt", "x")
     removed, edited, contested = a.add(), a.add(), a.add()
     sync(a, b)
-    a.run("remove", removed)
-    a.run("update", edited, "--solution=from a")
-    b.run("update", edited, "--tags=from-b")
-    a.run("remove", contested)
-    b.run("update", contested, "--name=Still wanted")
+    a.open().remove(removed)
+    a.open().update(edited, solution="from a")
+    b.open().update(edited, tags="from-b")
+    a.open().remove(contested)
+    b.open().update(contested, name="Still wanted")
     sync(a, b, a)
     assert a.entries() == b.entries()
     first, second = b.entries()
@@ -56,9 +93,9 @@ def test_of_two_edits_to_one_cell_the_later_counts_and_the_other_is_kept(clones)
     a, b, _ = clones
     a.add()
     sync(a, b)
-    b.run("update", "0", "--solution=earlier")
-    a.run("update", "0", "--solution=later")
-    assert "both sides edited" in sync(a, b).stderr
+    b.open().update("0", solution="earlier")
+    a.open().update("0", solution="later")
+    assert "both sides edited" in sync(a, b)
     assert b.entries()[0]["solution"] == "later"
     assert "earlier" in (b.root / "logs/chat.csv.1.bak").read_text()
 
@@ -97,11 +134,11 @@ def test_an_older_copy_of_the_log_undoes_nothing(clones, later):
     if later == "received":
         sync(b)
     else:
-        a.add() if later == "added here" else a.run("update", "0", "--solution=new")
+        a.add() if later == "added here" else a.open().update("0", solution="new")
     sync(a)
     expected = a.entries()
     a.log.write_bytes(copy)
-    assert sync(a).stderr
+    assert sync(a)
     assert a.entries() == expected
 
 
@@ -109,7 +146,7 @@ def test_removing_the_newest_entry_or_a_row_by_hand_carries_over(clones):
     a, b, _ = clones
     by_hand, kept, newest = a.add(), a.add(), a.add()
     sync(a, b)
-    a.run("remove", newest)
+    a.open().remove(newest)
     a.log.write_text("".join(row for row in a.log.read_text().splitlines(True) if by_hand not in row))
     a.run("sync", a.git("remote", "get-url", "origin").strip())
     sync(b)
@@ -120,9 +157,9 @@ def test_the_side_whose_edit_counts_is_told_where_the_other_is(clones):
     a, b, _ = clones
     a.add()
     sync(a, b)
-    a.run("update", "0", "--solution=earlier")
-    b.run("update", "0", "--solution=later")
-    assert "earlier" in b.git(*sync(a, b).stderr.split("git ")[1].split())
+    a.open().update("0", solution="earlier")
+    b.open().update("0", solution="later")
+    assert "earlier" in b.git(*sync(a, b).split("git ")[1].split())
 
 
 def test_a_switch_of_branch_removes_nothing_from_a_tracked_log(team):
