@@ -1,27 +1,30 @@
 """The words of the index: which entries hold them, how well, and which words the log uses."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+import math
 
 from lean_log.index.database import IN_LIST, LAST_CHARACTER, Database
 from lean_log.store.snapshot import Snapshot
 
 # Any one of these phrases will do.
 Phrases = Sequence[str]
+# For name, tags, problem, the other fields, and the extra forms of words.
+WEIGHTS = (3, 1.5, 1.5, 1, 1)
+# What FTS5 takes for a word that half of the rows hold.
+_LEAST_RARITY = 1e-6
 _SCAN_BYTES = 2**19
 
 
-class Text:
-    def __init__(self, db: Database, log: Snapshot) -> None:
+class Words:
+    """For any database with the tables `text` and `vocabulary`: the entries', or the commits'."""
+
+    def __init__(self, db: Database) -> None:
         self._db = db
-        self._log = log
 
     def scored(
         self, required: Iterable[Phrases], weights: Sequence[float], among: Collection[int] | None, limit: int
     ) -> list[tuple[int, float]]:
-        """The entries that hold a phrase of each group, with their BM25 scores, best first.
-
-        `weights` are for name, tags, problem, the other fields, and the extra forms of words.
-        """
+        """The rows that hold a phrase of each group, with their BM25 scores, best first."""
         sql = (
             f"SELECT rowid, -bm25(text, {', '.join(map(str, weights))}) AS score FROM text WHERE text MATCH ?"
         )
@@ -30,6 +33,18 @@ class Text:
             sql += f" AND +rowid {IN_LIST}"
             parameters.append(among)
         return self._db.rows(f"{sql} ORDER BY score DESC, rowid DESC LIMIT ?", *parameters, limit)
+
+    def strengths(self, phrase: str, among: Collection[int], holders: int, size: int) -> dict[int, float]:
+        """BM25 without the phrase's rarity: 1 for one mention in a text of usual length, and at most 2.2.
+
+        `holders` of the `size` rows hold the phrase.
+        """
+        rarity = max(math.log((size - holders + 0.5) / (holders + 0.5)), 0) or _LEAST_RARITY
+        return {number: score / rarity for number, score in self.scored([[phrase]], WEIGHTS, among, -1)}
+
+    def count(self, phrase: str) -> int:
+        """How many rows hold it."""
+        return int(self._db.value("SELECT count(*) FROM text WHERE text MATCH ?", any_of([phrase])))
 
     def holds(self, phrase: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM text WHERE text MATCH ? LIMIT 1", any_of([phrase])))
@@ -44,6 +59,14 @@ class Text:
             "SELECT term FROM vocabulary WHERE term > ? AND term < ? AND length(term) BETWEEN ? AND ? LIMIT ?"
         )
         return self._db.column(sql, start, start + LAST_CHARACTER, shortest, longest, limit)
+
+
+class Text(Words):
+    """The entries' words, and their substrings."""
+
+    def __init__(self, db: Database, log: Snapshot) -> None:
+        super().__init__(db)
+        self._log = log
 
     def may_hold(self, folded: str, literal: bytes) -> Iterator[int]:
         """Every entry with the substring `folded`, and some without. `literal` is a part of it, as stored."""

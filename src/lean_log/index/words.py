@@ -61,15 +61,21 @@ class ExtraForms(dict[str, str]):
         return " ".join(filter(None, map(self.__getitem__, text.split())))
 
 
-def query_words(query: str) -> list[list[str]]:
-    """Each word of a query, as the phrases that would count as holding it."""
-    words: list[list[str]] = []
+def typed_words(query: str) -> list[str]:
     text = _signs_spelled(unicodedata.normalize("NFKC", query))
-    for word in re.findall(f"[{_UNSPACED}]+|[^\\W_{_UNSPACED}]+", text):
-        forms = (" ".join(_spaced(unaccented(form)).split()) for form in (word, _HUMP.sub(" ", word)))
-        if phrases := list(dict.fromkeys(filter(None, forms))):
-            words.append(phrases)
-    return words
+    # The long pattern takes milliseconds to compile.
+    pattern = r"[^\W_]+" if text.isascii() else f"[{_UNSPACED}]+|[^\\W_{_UNSPACED}]+"
+    return [word for word in re.findall(pattern, text) if phrases_of(word)]
+
+
+def phrases_of(word: str) -> list[str]:
+    """What would count as holding a word of a query: the word itself first, then its parts."""
+    forms = (" ".join(_spaced(unaccented(form)).split()) for form in (word, _HUMP.sub(" ", word)))
+    return list(dict.fromkeys(filter(None, forms)))
+
+
+def query_words(query: str) -> list[list[str]]:
+    return [phrases_of(word) for word in typed_words(query)]
 
 
 def character_pairs(phrase: str) -> list[str]:

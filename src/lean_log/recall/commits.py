@@ -1,9 +1,10 @@
 """One commit, by its SHA: for `view`, `diff` and `why`."""
 
+from functools import partial
 from pathlib import Path
 
-from lean_log.index.commit_messages import masked, reverted_shas
-from lean_log.model.commit import Commit
+from lean_log.index.commit_messages import bare_title, masked, reverted_by
+from lean_log.model.commit import Commit, CommitFacts
 from lean_log.model.patch import split_patch
 from lean_log.record.secrets import is_secret_file, redact
 from lean_log.vcs.commits import full_sha, list_commits, read_commits, read_patch
@@ -14,7 +15,8 @@ def commit_named(repository: Path | None, reference: str) -> Commit | None:
     sha = full_sha(repository, reference.strip()) if repository else None
     if not (repository and sha):
         return None
-    return Commit(masked(read_commits(repository, [sha])[0]), _reverted_by(repository, sha))
+    facts = read_commits(repository, [sha])[0]
+    return Commit(masked(facts), reverted_by(facts, partial(_citing, repository)))
 
 
 def commit_patch(repository: Path, commit: Commit) -> bytes | None:
@@ -24,10 +26,6 @@ def commit_patch(repository: Path, commit: Commit) -> bytes | None:
     return redact(patch.decode(errors="surrogateescape"))[0].encode(errors="surrogateescape") or None
 
 
-def _reverted_by(repository: Path, sha: str) -> str:
-    """A revert that was itself reverted does not count."""
-    citing = list_commits(repository, f"--grep={sha[:7]}", f"{sha}..HEAD")
-    for later in read_commits(repository, citing):
-        if any(map(sha.startswith, reverted_shas(later))) and not _reverted_by(repository, later.sha):
-            return later.short_sha
-    return ""
+def _citing(repository: Path, commit: CommitFacts) -> list[CommitFacts]:
+    patterns = (f"--grep={commit.sha[:7]}", f'--grep=Revert "{bare_title(commit)[:200]}')
+    return read_commits(repository, list_commits(repository, "--fixed-strings", *patterns, f"{commit.sha}..HEAD"))

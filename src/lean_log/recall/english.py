@@ -8,6 +8,17 @@ too us ve very was wasn we were what when where which while who whom whose why w
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
+# Any task may use these, so they say little about its subject, however rare they are in one log.
+_PLAIN_WORDS = """
+add allow always another anyone anything around back bad better both bug call change come correct create
+current decide decision each else error ever every fail find first fix get give go going good got handle
+happen help here implement improve issue keep know let like longer look made make many may mean might more
+most much must need never new now off old once one only other out over own please possible problem properly
+put really reason right run same see seem set show since something sometimes support sure take tell thing
+think through time try two up update use user want way well without work write wrong yet
+"""
+_PLAIN = frozenset(_PLAIN_WORDS.split())
+
 _GROUPS = """
 add create introduce implement|remove delete drop strip|rename move relocate|update upgrade bump change
 revert rollback undo restore|fix repair resolve|error failure exception crash|break broke broken fail
@@ -24,8 +35,16 @@ limit cap maximum|repo repository|env environment|ci pipeline workflow|ts typesc
 """
 
 
+def is_plain(word: str) -> bool:
+    return not _PLAIN.isdisjoint(_base_forms(word))
+
+
 def synonyms(word: str) -> list[str]:
     groups = (group.split() for line in _GROUPS.splitlines() for group in line.split("|"))
-    forms = {word, *(word.removesuffix(ending) for ending in ("s", "es", "d", "ed", "ing"))}
-    forms.add(word.removesuffix("ing") + "e")
+    forms = _base_forms(word)
     return [other for group in groups if forms.intersection(group) for other in group if other not in forms]
+
+
+def _base_forms(word: str) -> set[str]:
+    forms = {word.removesuffix(ending) for ending in ("", "s", "es", "d", "ed", "ing")}
+    return forms | {word.removesuffix("ing") + "e"}

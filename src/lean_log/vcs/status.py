@@ -31,3 +31,13 @@ def read_status(root: Path) -> Status:
         line.split(" ", _FIELDS_BEFORE_PATH[line[0]])[-1] for line in lines if line[:1] in _FIELDS_BEFORE_PATH
     )
     return Status(head if head.isalnum() else "", modified)
+
+
+def shallow_file(root: Path) -> Path:
+    """Where git notes the commits at which a shallow clone's history stops."""
+    return root / os.fsdecode(read_git(root, "rev-parse", "--git-path", "shallow")).removesuffix("\n")
+
+
+def shallow_boundary(file: Path) -> bytes:
+    """Changes when a clone is deepened, which HEAD does not show."""
+    return file.read_bytes() if file.exists() else b""

@@ -1,0 +1,49 @@
+"""Looking commits up in their index. Ranking asks it the same questions as the entries' index."""
+
+from collections.abc import Collection, Iterable
+
+from lean_log.index.commit_messages import bare_title, reverted_by
+from lean_log.index.database import IN_LIST, LAST_CHARACTER, Database
+from lean_log.index.text import Words
+from lean_log.model.commit import Commit, CommitFacts
+
+_FACTS = "SELECT sha, short_sha, parent, time, author, subject, body, files FROM commits"
+
+
+class CommitIndex:
+    def __init__(self, db: Database, size: int) -> None:
+        self.size = size
+        self.text = Words(db)
+        self._db = db
+
+    def entry(self, number: int) -> Commit:
+        facts = self.facts(number)
+        return Commit(facts, reverted_by(facts, self._citing))
+
+    def facts(self, number: int) -> CommitFacts:
+        return self._where("n = ?", number)[0]
+
+    def with_commit(self, prefix: str) -> list[int]:
+        sql = "SELECT n FROM commits WHERE sha BETWEEN ? AND ?"
+        return self._db.column(sql, prefix, prefix + LAST_CHARACTER)
+
+    def by_time(self, among: Collection[int]) -> list[int]:
+        """Newest first."""
+        sql = f"SELECT n FROM commits WHERE n {IN_LIST} ORDER BY time DESC, n DESC"
+        return self._db.column(sql, list(among))
+
+    def paths(self) -> list[str]:
+        return self._db.column("SELECT path FROM paths")
+
+    def touching(self, paths: Iterable[str]) -> list[int]:
+        """Last first."""
+        sql = f"SELECT DISTINCT n FROM touches WHERE path {IN_LIST} ORDER BY n DESC"
+        return self._db.column(sql, list(paths))
+
+    def _citing(self, commit: CommitFacts) -> list[CommitFacts]:
+        condition = "may_revert AND (instr(lower(body), ?) OR instr(subject, ?))"
+        return self._where(condition, commit.sha[:7], bare_title(commit))
+
+    def _where(self, condition: str, *parameters: object) -> list[CommitFacts]:
+        rows = self._db.rows(f"{_FACTS} WHERE {condition}", *parameters)
+        return [CommitFacts(*row)._replace(files=row[-1].splitlines()) for row in rows]
