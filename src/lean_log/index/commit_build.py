@@ -1,15 +1,18 @@
 """Filling the commits' index from git, reading only the commits that it lacks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from lean_log.index.commit_messages import is_version_bump, masked, may_revert
+from lean_log.index.commit_messages import is_version_bump, may_revert
+from lean_log.index.commit_secrets import masked
 from lean_log.index.commits import CommitIndex
 from lean_log.index.database import IN_LIST, Database
 from lean_log.index.words import ExtraForms
 from lean_log.model.commit import CommitFacts
 from lean_log.model.errors import GitError
+from lean_log.store.leaks import Leaks
 from lean_log.vcs.commits import list_commits, read_commits
 from lean_log.vcs.status import shallow_boundary, shallow_file
 
@@ -19,7 +22,7 @@ _BATCH = 2000
 _MOST_FILES = 200
 _TABLES = (
     "CREATE TABLE meta(head TEXT, shallow_file TEXT, boundary BLOB, size INT)",
-    """CREATE TABLE commits(n INTEGER PRIMARY KEY, sha TEXT UNIQUE, short_sha TEXT, parent TEXT, time INT,
+    """CREATE TABLE commits(n INTEGER PRIMARY KEY, sha TEXT UNIQUE, parent TEXT, time INT,
        author TEXT, subject TEXT, body TEXT, files TEXT, may_revert INT)""",
     "CREATE INDEX reverts ON commits(n) WHERE may_revert",
     "CREATE TABLE touches(path TEXT, n INT, PRIMARY KEY(path, n)) WITHOUT ROWID",
@@ -67,27 +70,36 @@ def _added_since(root: Path, old: str | None, head: str) -> list[str] | None:
 
 
 def _insert(db: Database, root: Path, shas: Sequence[str], progress: Callable[[int, int], None]) -> None:
-    forms = ExtraForms()
-    number = db.value("SELECT coalesce(max(n), 0) FROM commits")
+    forms, leaks = ExtraForms(), Leaks(root)
+    last = db.value("SELECT coalesce(max(n), 0) FROM commits")
     try:
-        for start in range(0, len(shas), _BATCH):
-            progress(start, len(shas))
-            batch = read_commits(root, shas[start : start + _BATCH])
-            kept = [_as_stored(commit) for commit in batch if not is_version_bump(commit)]
-            _insert_numbered(db, list(enumerate(kept, number + 1)), forms)
-            number += len(kept)
+        for done, batch in _batches(root, shas):
+            progress(done, len(shas))
+            kept = [_as_stored(commit, leaks) for commit in batch if not is_version_bump(commit)]
+            _insert_numbered(db, list(enumerate(kept, last + done + 1)), forms)
     finally:
         progress(len(shas), len(shas))
 
 
-def _as_stored(commit: CommitFacts) -> CommitFacts:
-    return masked(commit)._replace(files=commit.files if len(commit.files) <= _MOST_FILES else ())
+def _batches(root: Path, shas: Sequence[str]) -> Iterable[tuple[int, list[CommitFacts]]]:
+    """Each with the number of commits before it. git reads the next one while this one is indexed."""
+    starts = range(0, len(shas), _BATCH)
+    reader = ThreadPoolExecutor(1)
+    try:
+        batches = reader.map(lambda start: read_commits(root, shas[start : start + _BATCH]), starts)
+        yield from zip(starts, batches, strict=True)
+    finally:
+        reader.shutdown(cancel_futures=True)
+
+
+def _as_stored(commit: CommitFacts, leaks: Leaks) -> CommitFacts:
+    return masked(commit, leaks)._replace(files=commit.files if len(commit.files) <= _MOST_FILES else ())
 
 
 def _insert_numbered(db: Database, commits: list[tuple[int, CommitFacts]], forms: ExtraForms) -> None:
     run_for_each = db.connection.executemany
     rows = [(n, *commit[:-1], "\n".join(commit.files), may_revert(commit)) for n, commit in commits]
-    run_for_each("INSERT INTO commits VALUES(?,?,?,?,?,?,?,?,?,?)", rows)
+    run_for_each("INSERT INTO commits VALUES(?,?,?,?,?,?,?,?,?)", rows)
     texts = [(n, *_text(commit, forms)) for n, commit in commits]
     run_for_each("INSERT INTO text(rowid, name, rest, forms) VALUES(?,?,?,?)", texts)
     touches = sorted((path, n) for n, commit in commits for path in commit.files)

@@ -1,18 +1,13 @@
-"""What a commit's message says about the commit: whether it is noise, what it reverts, and what to hide."""
+"""What a commit's message says about the commit: whether it is noise, and what it reverts."""
 
 import re
 from collections.abc import Callable, Iterable
 
 from lean_log.model.commit import CommitFacts
-from lean_log.record.secrets import redact
 
 _REVERTED_SHA = r"(?i)\bthis\s+reverts\s+(?:commit\s+)?([0-9a-f]{7,64})\b"
 _BOT = r"(?i)\[bot\]|\bbot\b|dependabot|renovate|greenkeeper|github.actions|pre-commit.ci"
 _BUMP = r"(?i)\b(?:bump|deps|dependenc(?:y|ies)|autoupdate|release|lock ?file|digest|to v\d+)\b|\d\.\d"
-
-
-def masked(commit: CommitFacts) -> CommitFacts:
-    return commit._replace(subject=redact(commit.subject)[0], body=redact(commit.body)[0])
 
 
 def is_version_bump(commit: CommitFacts) -> bool:

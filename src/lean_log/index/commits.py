@@ -7,7 +7,7 @@ from lean_log.index.database import IN_LIST, LAST_CHARACTER, Database
 from lean_log.index.text import Words
 from lean_log.model.commit import Commit, CommitFacts
 
-_FACTS = "SELECT sha, short_sha, parent, time, author, subject, body, files FROM commits"
+_FACTS = "SELECT sha, parent, time, author, subject, body, files FROM commits"
 
 
 class CommitIndex:

@@ -74,12 +74,7 @@ def phrases_of(word: str) -> list[str]:
     return list(dict.fromkeys(filter(None, forms)))
 
 
-def query_words(query: str) -> list[list[str]]:
-    return [phrases_of(word) for word in typed_words(query)]
-
-
-def character_pairs(phrase: str) -> list[str]:
-    """The two-character words that an unspaced phrase may hold; none for other text."""
-    characters = phrase.split()
-    is_unspaced = len(characters) > 2 and not phrase.isascii() and len(characters[0]) == 1
-    return [" ".join(characters[at : at + 2]) for at in range(len(characters) - 1)] if is_unspaced else []
+def character_pairs(word: str) -> list[str]:
+    """The two-character words that a run of an unspaced script may hold; none for other text."""
+    is_unspaced = len(word) > 2 and _spaced(word) != word
+    return [word[at : at + 2] for at in range(len(word) - 1)] if is_unspaced else []

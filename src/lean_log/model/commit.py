@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from lean_log.model.entry import Entry, entry_from
+from lean_log.model.schema import SHORT_ID_LENGTH
 from lean_log.model.state import SOLVED
 from lean_log.model.times import format_time
 
@@ -13,13 +14,16 @@ class CommitFacts(NamedTuple):
     """What git says of a commit. `body` has no trailers, and `time` is the author's, in seconds."""
 
     sha: str
-    short_sha: str
     parent: str
     time: int
     author: str
     subject: str
     body: str
     files: Sequence[str]
+
+    @property
+    def short_sha(self) -> str:
+        return self.sha[:SHORT_ID_LENGTH]
 
 
 class Commit(Entry):

@@ -1,11 +1,14 @@
 """What recall returns. `context`, the hooks, the MCP server and the viewer all render these."""
 
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lean_log.model.commit import Commit
 from lean_log.model.entry import Entry
 from lean_log.model.state import State
+
+if TYPE_CHECKING:
+    from lean_log.model.origins import Gone
 
 MATCH = "match"
 PINNED = "pinned"
@@ -29,9 +32,8 @@ class Hit(Recalled):
     confidence: float | None = None
     # Set only where several logs were asked.
     log: Path | None = None
-    # The lines that it added are not in this checkout. `removed_by` is an entry's short id, if one did it.
-    is_gone: bool = False
-    removed_by: str = ""
+    # Set where the lines that it added are not in this checkout.
+    gone: "Gone | None" = None
 
     @property
     def state(self) -> State:
@@ -48,10 +50,6 @@ class Hit(Recalled):
     @property
     def is_sure(self) -> bool:
         return (self.confidence or 0) >= SURE
-
-    def rated(self, confidence: float | None) -> Self:
-        self.confidence = confidence
-        return self
 
 
 class Context(NamedTuple):

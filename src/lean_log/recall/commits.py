@@ -3,11 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from lean_log.index.commit_messages import bare_title, masked, reverted_by
+from lean_log.index.commit_messages import bare_title, reverted_by
+from lean_log.index.commit_secrets import masked, masked_patch
 from lean_log.model.commit import Commit, CommitFacts
-from lean_log.model.patch import split_patch
-from lean_log.record.secrets import is_secret_file, redact
-from lean_log.vcs.commits import full_sha, list_commits, read_commits, read_patch
+from lean_log.store.leaks import Leaks
+from lean_log.vcs.commits import full_sha, list_commits, read_commits, read_patches
 
 
 def commit_named(repository: Path | None, reference: str) -> Commit | None:
@@ -16,14 +16,12 @@ def commit_named(repository: Path | None, reference: str) -> Commit | None:
     if not (repository and sha):
         return None
     facts = read_commits(repository, [sha])[0]
-    return Commit(masked(facts), reverted_by(facts, partial(_citing, repository)))
+    return Commit(masked(facts, Leaks(repository)), reverted_by(facts, partial(_citing, repository)))
 
 
 def commit_patch(repository: Path, commit: Commit) -> bytes | None:
     """Masked as an entry's diff is."""
-    files = split_patch(read_patch(repository, commit.facts.sha))
-    patch = b"".join(file.data for file in files if not any(map(is_secret_file, (file.path, file.old_path))))
-    return redact(patch.decode(errors="surrogateescape"))[0].encode(errors="surrogateescape") or None
+    return masked_patch(read_patches(repository, [commit.facts.sha])[0], Leaks(repository)) or None
 
 
 def _citing(repository: Path, commit: CommitFacts) -> list[CommitFacts]:

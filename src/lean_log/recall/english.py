@@ -17,7 +17,16 @@ most much must need never new now off old once one only other out over own pleas
 put really reason right run same see seem set show since something sometimes support sure take tell thing
 think through time try two up update use user want way well without work write wrong yet
 """
-_PLAIN = frozenset(_PLAIN_WORDS.split())
+# The small words of German, French, Spanish and Russian. Not stop words: `mit` and `es` are names too.
+_FOREIGN_WORDS = """
+der die das den dem des ein eine einen einer und oder ist sind wird werden wurde nicht mit von zu im auf aus
+bei beim fur nach wir warum wie wo wann welche
+le la les l du de un une et ou est sont ne pas dans pour par avec sur au aux que qui quoi nous se ce pourquoi
+quand quel quelle
+el los las del al una y o es son en con por para lo porque como donde cuando cual
+и в во на не с со по из у к о от для при что как где когда почему зачем это мы ли
+"""
+_PLAIN = frozenset((_PLAIN_WORDS + _FOREIGN_WORDS).split())
 
 _GROUPS = """
 add create introduce implement|remove delete drop strip|rename move relocate|update upgrade bump change

@@ -1,17 +1,145 @@
-"""Ranking entries for a question."""
+"""Ranking entries, or commits, for a question, and saying how sure each match is.
 
+The numbers here were chosen on half of the questions in `tests/benchmarks`.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from lean_log.index.entries import Index
-from lean_log.recall.search import closest
+from lean_log.index.text import WEIGHTS
+from lean_log.model.hits import CLOSE
+from lean_log.recall.clues import (
+    Clue,
+    Memory,
+    looks_like_path,
+    paths_named,
+    phrase_clue,
+    rarity,
+    rows_named,
+    term_clue,
+)
+from lean_log.recall.english import is_plain
+from lean_log.recall.terms import Term, runs_of, terms_of
+
+_CANDIDATES = 300
+_CANDIDATES_FOR_A_PATH = 30
+_MOST_MODIFIED = 100
+# Below 1, holding another word counts for more than holding one word often.
+_STRENGTH_POWER = 0.7
+_RECENT_LIFT = 0.5
+_RECENT_DECAY = 2
+_MODIFIED_LIFT = 0.4
+_PINNED_LIFT = 1.1
+_FULL_STRENGTH = 0.8
+# Below 1, a long question needs a smaller share of its words.
+_LENGTH_POWER = 0.85
+_CONFIDENCE_FOR_A_RARE_WORD = 0.2
+
+
+class _Worth(NamedTuple):
+    """What a kind of clue adds to a score, and how much of it a sure match needs."""
+
+    score: float
+    need: float
+
+
+_WORD = _Worth(1, 1)
+_PLAIN_WORD = _Worth(0.5, 0.2)
+_RUN_OF_WORDS = _Worth(0.3, 0)
+_WORD_OF_A_PATH = _Worth(0.3, 0)
+_PATH = _Worth(1.5, 0)
+_ANY_PATH = _Worth(0, 1.5)
 
 
 class Match(NamedTuple):
+    """Scores compare within one ranking; confidence compares between them too."""
+
     number: int
     score: float
     confidence: float
 
 
-def ranked(index: Index, question: str, allowed: set[int] | None = None) -> list[Match]:
-    """Best first."""
-    return [Match(number, score, score / (score + 6)) for number, score in closest(index, question, allowed)]
+def ranked(
+    memory: Memory, question: str, allowed: set[int] | None = None, modified: Sequence[str] = ()
+) -> list[Match]:
+    """Best first. `modified` are the files being worked on."""
+    question = question.encode(errors="replace").decode().replace("\0", " ")
+    candidates, clues = _clues(memory, question, allowed)
+    lifts = _lifts(memory, candidates, modified)
+    scores, confidences = _scores(clues), _confidences(clues)
+    matches = [Match(number, score * lifts[number], confidences[number]) for number, score in scores.items()]
+    matches.sort(key=lambda match: (match.score, match.number), reverse=True)
+    named = [number for number in rows_named(memory, question) if allowed is None or number in allowed]
+    best = matches[0].score if matches else 1
+    return [Match(number, best, 1) for number in named] + [m for m in matches if m.number not in named]
+
+
+def _clues(
+    memory: Memory, question: str, allowed: set[int] | None
+) -> tuple[set[int], list[tuple[Clue, _Worth]]]:
+    touching = paths_named(memory, question)
+    paths = [piece for piece in touching if looks_like_path(piece)]
+    prose = " ".join(piece for piece in question.split() if piece not in paths)
+    terms, path_terms = terms_of(memory.text, prose), terms_of(memory.text, " ".join(paths))
+    among = _holding_words(memory, terms or path_terms, allowed)
+    for numbers in touching.values():
+        among.update([n for n in numbers if allowed is None or n in allowed][:_CANDIDATES_FOR_A_PATH])
+    clues = [(term_clue(memory, term, among), _PLAIN_WORD if is_plain(term.word) else _WORD) for term in terms]
+    clues += [(phrase_clue(memory, run, among), _RUN_OF_WORDS) for run in runs_of(prose, terms)]
+    clues += [(phrase_clue(memory, term.word, among), _WORD_OF_A_PATH) for term in path_terms]
+    clues += [(_touch_clue(memory, numbers, among), _PATH) for numbers in touching.values()]
+    if paths:
+        # A task may name many files, and no one entry need touch them all.
+        touching_any = {number for path in paths for number in touching[path]}
+        clues.append((_touch_clue(memory, touching_any, among), _ANY_PATH))
+    return among, clues
+
+
+def _holding_words(memory: Memory, terms: list[Term], allowed: set[int] | None) -> set[int]:
+    phrases = [phrase for term in terms for phrase in term.spellings + term.guesses * term.is_guessed]
+    found = memory.text.scored([phrases], WEIGHTS, allowed, _CANDIDATES) if phrases else []
+    return {number for number, _ in found}
+
+
+def _touch_clue(memory: Memory, touching: Collection[int], among: set[int]) -> Clue:
+    return Clue(rarity(memory, len(touching)), dict.fromkeys(among.intersection(touching), 1))
+
+
+def _scores(clues: list[tuple[Clue, _Worth]]) -> dict[int, float]:
+    scores: defaultdict[int, float] = defaultdict(float)
+    for clue, worth in clues:
+        for number, strength in clue.strengths.items():
+            scores[number] += worth.score * clue.rarity * strength**_STRENGTH_POWER
+    return scores
+
+
+def _confidences(clues: list[tuple[Clue, _Worth]]) -> dict[int, float]:
+    """The share of the question that a row holds, by rarity. A few common words never make a sure match."""
+    needed = sum(worth.need * clue.rarity for clue, worth in clues)
+    needed = min(needed, needed**_LENGTH_POWER) or 1
+    held: defaultdict[int, float] = defaultdict(float)
+    for clue, worth in clues:
+        for number, strength in clue.strengths.items():
+            held[number] += worth.need * clue.rarity * min(1, strength / _FULL_STRENGTH)
+    return {
+        number: round(min(1, amount / needed, CLOSE + _CONFIDENCE_FOR_A_RARE_WORD * amount), 2)
+        for number, amount in held.items()
+    }
+
+
+def _lifts(memory: Memory, candidates: set[int], modified: Sequence[str]) -> dict[int, float]:
+    """For recent work, for pinned entries, which do not age, and for the rarest modified file of a row."""
+    lifts = {
+        number: 1 + _RECENT_LIFT * math.exp(-_RECENT_DECAY * newer / max(len(candidates), 20))
+        for newer, number in enumerate(memory.by_time(candidates))
+    }
+    if isinstance(memory, Index):
+        lifts |= dict.fromkeys(candidates.intersection(memory.pinned()), (1 + _RECENT_LIFT) * _PINNED_LIFT)
+    rarest: dict[int, float] = {}
+    for path in modified[:_MOST_MODIFIED]:
+        clue = _touch_clue(memory, memory.touching([path]), candidates)
+        rarest |= {number: max(clue.rarity, rarest.get(number, 0)) for number in clue.strengths}
+    return {number: lift * (1 + _MODIFIED_LIFT * rarest.get(number, 0)) for number, lift in lifts.items()}

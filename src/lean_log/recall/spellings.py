@@ -41,6 +41,14 @@ def _with_same_stem(words: Words, word: str, language: str) -> list[str]:
     return [form for form in (*words.known([start]), *words.starting(start, 0)) if stem(form) in stems]
 
 
+def other_sha_lengths(words: Words, typed: str) -> list[str]:
+    """A text may cite a SHA or an id with more or fewer of its characters."""
+    sha = typed.lower()
+    if not re.fullmatch("(?=.*[a-f])[0-9a-f]{7,64}", sha):
+        return []
+    return words.starting(sha, 0, limit=5) + words.known(sha[:end] for end in range(7, len(sha)))
+
+
 def completions(words: Words, word: str) -> list[str]:
     """Words of the log that start with `word`, or that `word` starts with: `config` and `configuration`."""
     if len(word) < 4:

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from lean_log.model.commit import CommitFacts
 from lean_log.model.errors import GitError
-from lean_log.model.schema import SHORT_ID_LENGTH
-from lean_log.vcs.quick import read_git
+from lean_log.vcs.git import QuickGit
 
 # No message or path holds a NUL and no path is empty, so two NULs and a slash start a commit.
 _START = "\0\0/"
-_FORMAT = "--format=%x00%x00/%H%x00%h%x00%P%x00%at%x00%an%x00%s%x00%b"
+_FORMAT = "--format=%x00%x00/%H%x00%P%x00%at%x00%an%x00%s%x00%b"
 _PLAIN = ("--no-color", "--no-notes", "--encoding=UTF-8", "--root", "--no-ext-diff", "--no-textconv")
 _TRAILER = re.compile(
     r"(?i)(?:[a-z]+(?:-[a-z]+)+|cc|fixes|closes|resolves|refs?|link|bug|issue|pr|reviewers?): "
@@ -27,46 +26,44 @@ def is_sha(text: str) -> bool:
 
 def full_sha(root: Path, prefix: str) -> str | None:
     """The commit whose SHA starts so, if there is just one."""
-    if not is_sha(prefix):
-        return None
     try:
-        return read_git(root, "rev-parse", "--quiet", "--verify", prefix + "^{commit}").decode().strip()
+        return QuickGit(root).resolve(prefix + "^{commit}") if is_sha(prefix) else None
     except GitError:
         return None
 
 
 def list_commits(root: Path, *revisions: str) -> list[str]:
     """SHAs, newest first. `revisions` are the arguments of `git rev-list`."""
-    return read_git(root, "rev-list", *revisions, "--").decode().split()
+    return QuickGit(root).run("rev-list", *revisions, "--").decode().split()
 
 
 def read_commits(root: Path, shas: Sequence[str]) -> list[CommitFacts]:
     """In the order given."""
     if not shas:
         return []
-    command = ("log", "--stdin", "--no-walk=unsorted", "-z", f"--abbrev={SHORT_ID_LENGTH}", _FORMAT, *_PLAIN)
+    command = ("log", "--stdin", "--no-walk=unsorted", "-z", _FORMAT, *_PLAIN)
     listed = "\n".join(shas).encode()
     try:
-        output = read_git(root, *command, "--name-only", "--no-renames", stdin=listed)
+        output = QuickGit(root).run(*command, "--name-only", "--no-renames", stdin=listed)
     except GitError:
         # A clone without trees still has the messages.
-        output = read_git(root, *command, stdin=listed)
+        output = QuickGit(root).run(*command, stdin=listed)
     return [_facts(record) for record in output.decode(errors="replace").split(_START)[1:]]
 
 
-def read_patch(root: Path, sha: str) -> bytes:
-    """What a commit changed. For a merge, what it brought in."""
-    prefixes = ("--src-prefix=a/", "--dst-prefix=b/")
-    options = ("--format=", "--patch", "--find-renames", "-m", "--first-parent", *prefixes, *_PLAIN)
-    return read_git(root, "log", "-1", *options, sha, "--")
+def read_patches(root: Path, shas: Sequence[str]) -> list[bytes]:
+    """What each commit changed. For a merge, what it brought in."""
+    options = ("--patch", "--find-renames", "-m", "--first-parent", "--src-prefix=a/", "--dst-prefix=b/")
+    output = QuickGit(root).run("log", "--no-walk=unsorted", "--format=%x00/", *options, *_PLAIN, *shas, "--")
+    return [patch.strip(b"\n") + b"\n" for patch in re.split(rb"(?m)^\0/\n", output)[1:]]
 
 
 def _facts(record: str) -> CommitFacts:
-    sha, short_sha, parents, time, author, subject, body, *listed = record.split("\0")
+    sha, parents, time, author, subject, body, *listed = record.split("\0")
     files = [path.lstrip("\n") for path in listed if path]
     seconds = min(int(time), _LAST_SECOND_OF_9999) if time.isdigit() else 0
     return CommitFacts(
-        sha, short_sha, parents.partition(" ")[0], seconds, author, subject, _prose(body), files
+        sha, parents.partition(" ")[0], seconds, author, subject, _prose(body), files
     )
 
 

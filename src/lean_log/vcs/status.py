@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lean_log.model.errors import GitError
-from lean_log.vcs.quick import read_git
+from lean_log.vcs.git import QuickGit
 
 _HEAD = "# branch.oid "
 # By the first character of a line of `git status --porcelain=v2`.
@@ -23,7 +23,7 @@ def read_status(root: Path) -> Status:
     """Empty where git cannot tell."""
     options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall")
     try:
-        lines = os.fsdecode(read_git(root, "status", *options, "--ignore-submodules=dirty")).split("\0")
+        lines = os.fsdecode(QuickGit(root).run("status", *options, "--ignore-submodules=dirty")).split("\0")
     except GitError:
         return Status()
     head = next((line.removeprefix(_HEAD) for line in lines if line.startswith(_HEAD)), "")
@@ -35,7 +35,7 @@ def read_status(root: Path) -> Status:
 
 def shallow_file(root: Path) -> Path:
     """Where git notes the commits at which a shallow clone's history stops."""
-    return root / os.fsdecode(read_git(root, "rev-parse", "--git-path", "shallow")).removesuffix("\n")
+    return root / os.fsdecode(QuickGit(root).run("rev-parse", "--git-path", "shallow")).removesuffix("\n")
 
 
 def shallow_boundary(file: Path) -> bytes:
