@@ -53,7 +53,9 @@ def context(
     from lean_log.render.context import context_text, hits_for
 
     log, question = log_and_query(given, log_path)
-    rows, text = context_text(log.context(question, limit=hits_for(budget)), budget, as_json=style == "json")
+    rows, text = context_text(
+        log.context(question, limit=hits_for(budget), commits=True), budget, as_json=style == "json"
+    )
     if style == "human" and rows:
         from lean_log.render.context_human import context_table
 

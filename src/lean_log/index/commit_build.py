@@ -20,30 +20,14 @@ MOST_COMMITS = 20_000
 _BATCH = 2000
 # An import, a reformatting or the first commit of a shallow clone says nothing about any one file.
 _MOST_FILES = 200
-_TABLES = (
-    "CREATE TABLE meta(head TEXT, shallow_file TEXT, boundary BLOB, size INT)",
-    """CREATE TABLE commits(n INTEGER PRIMARY KEY, sha TEXT UNIQUE, parent TEXT, time INT,
-       author TEXT, subject TEXT, body TEXT, files TEXT, may_revert INT)""",
-    "CREATE INDEX reverts ON commits(n) WHERE may_revert",
-    "CREATE TABLE touches(path TEXT, n INT, PRIMARY KEY(path, n)) WITHOUT ROWID",
-    "CREATE TABLE paths(path TEXT PRIMARY KEY) WITHOUT ROWID",
-    # These three are shaped like the entries'.
-    """CREATE VIRTUAL TABLE text USING fts5(
-       name, tags, problem, rest, forms, content='', tokenize='porter unicode61 remove_diacritics 2')""",
-    """CREATE VIRTUAL TABLE spelling USING fts5(
-       words, content='', detail=none, columnsize=0, tokenize='unicode61 remove_diacritics 2')""",
-    "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(spelling, row)",
-    "INSERT INTO text(text, rank) VALUES('hashsize', 8000000)",
-    "PRAGMA user_version = 1",
-)
+_FILES_AS_WORDS = 10
 
 
 def catch_up(db: Database, root: Path, head: str, progress: Callable[[int, int], None]) -> None:
     """Runs inside the caller's transaction."""
     db.run("PRAGMA cache_size = -16000")
-    if not db.value("PRAGMA user_version"):
-        for statement in _TABLES:
-            db.run(statement)
+    # Takes the write lock first, so that two processes do not both read git and then collide.
+    db.run("UPDATE meta SET size = 0")
     shallow = shallow_file(root)
     boundary = shallow_boundary(shallow)
     new = _added_since(root, db.value("SELECT head FROM meta WHERE boundary = ?", boundary), head)
@@ -105,8 +89,8 @@ def _insert_numbered(db: Database, commits: list[tuple[int, CommitFacts]], forms
     touches = sorted((path, n) for n, commit in commits for path in commit.files)
     run_for_each("INSERT OR IGNORE INTO touches VALUES(?,?)", touches)
     db.run("INSERT OR IGNORE INTO paths SELECT value FROM json_each(?)", {path for path, _ in touches})
-    if commits:
-        db.run("INSERT INTO spelling(rowid, words) VALUES(?,?)", commits[0][0], forms.take_unseen())
+    words = {word for _, *fields in texts for field in fields for word in field.split()}
+    db.run("INSERT INTO spelling(words) VALUES(?)", " ".join(words))
 
 
 def _delete(db: Database, numbers: list[int]) -> None:
@@ -121,5 +105,5 @@ def _delete(db: Database, numbers: list[int]) -> None:
 
 
 def _text(commit: CommitFacts, forms: ExtraForms) -> tuple[str, str, str]:
-    rest = " ".join([commit.body, *commit.files[:10]])
+    rest = " ".join([commit.body, *commit.files[:_FILES_AS_WORDS]])
     return commit.subject, rest, forms.of(f"{commit.subject} {rest}")

@@ -7,6 +7,22 @@ from lean_log.index.database import IN_LIST, LAST_CHARACTER, Database
 from lean_log.index.text import Words
 from lean_log.model.commit import Commit, CommitFacts
 
+# `text` and `vocabulary` are shaped like the entries'. Any change to this text rebuilds older caches.
+TABLES = """
+CREATE TABLE meta(head TEXT, shallow_file TEXT, boundary BLOB, size INT);
+CREATE TABLE commits(
+    n INTEGER PRIMARY KEY, sha TEXT UNIQUE, parent TEXT, time INT, author TEXT, subject TEXT, body TEXT,
+    files TEXT, may_revert INT);
+CREATE INDEX reverts ON commits(n) WHERE may_revert;
+CREATE TABLE touches(path TEXT, n INT, PRIMARY KEY(path, n)) WITHOUT ROWID;
+CREATE TABLE paths(path TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE VIRTUAL TABLE text USING fts5(
+    name, tags, problem, rest, forms, content='', tokenize='porter unicode61 remove_diacritics 2');
+INSERT INTO text(text, rank) VALUES('hashsize', 8000000);
+CREATE VIRTUAL TABLE spelling USING fts5(
+    words, content='', detail=none, tokenize='unicode61 remove_diacritics 2');
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab(spelling, row)
+"""
 _FACTS = "SELECT sha, parent, time, author, subject, body, files FROM commits"
 
 

@@ -12,6 +12,8 @@ _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _STRUCK = str.maketrans({"đ": "d", "ð": "d", "ø": "o", "ł": "l", "ı": "i", "æ": "ae", "œ": "oe"})
 # C++, C# and F#, which the tokenizer would read as a bare letter.
 _SIGNED = re.compile(r"(?<![^\W_])([A-Za-z])(\+\+|#)(?![A-Za-z])")
+# A capital that does not start a word, a sign, or a character outside ASCII.
+_MAY_HAVE_FORMS = re.compile(r"[A-Z+#\x80-\U0010ffff](?<![ \n][A-Z])")
 _CACHED_WORDS = 60_000
 
 
@@ -34,9 +36,6 @@ def _signs_spelled(text: str) -> str:
 class ExtraForms(dict[str, str]):
     """For each run of non-space text, the words in it that SQLite's tokenizer would miss."""
 
-    def __init__(self) -> None:
-        self._unseen: list[str] = []
-
     def __missing__(self, text: str) -> str:
         if len(self) > _CACHED_WORDS:
             self.clear()
@@ -49,16 +48,15 @@ class ExtraForms(dict[str, str]):
         if ("+" in text or "#" in text) and _SIGNED.search(text):
             joined += " " + _signs_spelled(text)
         self[text] = joined
-        self._unseen += text, joined
         return joined
 
-    def take_unseen(self) -> str:
-        """The text that was new since the last call, with its forms."""
-        unseen, self._unseen = self._unseen, []
-        return " ".join(unseen)
-
     def of(self, text: str) -> str:
-        return " ".join(filter(None, map(self.__getitem__, text.split())))
+        forms: list[str] = []
+        end = 0
+        while sign := _MAY_HAVE_FORMS.search(text, end):
+            start, end = text.rfind(" ", 0, sign.start()) + 1, text.find(" ", sign.start()) + 1 or len(text)
+            forms += map(self.__getitem__, text[start:end].split())
+        return " ".join(filter(None, forms))
 
 
 def typed_words(query: str) -> list[str]:
@@ -72,6 +70,10 @@ def phrases_of(word: str) -> list[str]:
     """What would count as holding a word of a query: the word itself first, then its parts."""
     forms = (" ".join(_spaced(unaccented(form)).split()) for form in (word, _HUMP.sub(" ", word)))
     return list(dict.fromkeys(filter(None, forms)))
+
+
+def query_words(query: str) -> list[list[str]]:
+    return [phrases_of(word) for word in typed_words(query)]
 
 
 def character_pairs(word: str) -> list[str]:

@@ -26,4 +26,6 @@ def commit_patch(repository: Path, commit: Commit) -> bytes | None:
 
 def _citing(repository: Path, commit: CommitFacts) -> list[CommitFacts]:
     patterns = (f"--grep={commit.sha[:7]}", f'--grep=Revert "{bare_title(commit)[:200]}')
-    return read_commits(repository, list_commits(repository, "--fixed-strings", *patterns, f"{commit.sha}..HEAD"))
+    return read_commits(
+        repository, list_commits(repository, "--fixed-strings", *patterns, f"{commit.sha}..HEAD")
+    )

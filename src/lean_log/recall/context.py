@@ -1,92 +1,64 @@
 """What an agent should know before a task, most important first."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
+from typing import TypeVar
 
-from lean_log.index.entries import Index
 from lean_log.index.source import Source
-from lean_log.model.entry import Entry
-from lean_log.model.hits import MATCH, PINNED, Answer, Context
-from lean_log.recall.graph import related
-from lean_log.recall.hits import HitList
-from lean_log.recall.ranking import ranked
-from lean_log.recall.search import closest, search
+from lean_log.model.hits import PINNED, Context, Hit
+from lean_log.recall.hits import first_of_each, with_companions
+from lean_log.recall.logs import OpenLog, ask_all
 from lean_log.recall.standing import current
-from lean_log.vcs.status import read_status
+from lean_log.vcs.status import Status, read_status
 
-_LEADERS = 3
-_LINKS_EACH = 4
-# A match that scores under this share of the best one is noise.
-_WEAKEST = 0.2
-# Scores this close are a tie, which a pinned entry wins.
-_PINNED_LIFT = 1.1
+Item = TypeVar("Item")
 
 
 def context(
     source: Source, question: str, limit: int, *, commits: bool = False, others: Sequence[Source] = ()
 ) -> Context:
-    if question.strip():
-        return source.ask(lambda index: _for_question(index, question, limit))
-    modified = read_status(source.repository).modified if source.repository and source.path.exists() else ()
-    return source.ask(lambda index: _for_now(index, modified, limit))
+    sources = [source, *others]
+    has_question = bool(question.strip())
+    # A hook asks at every prompt, and modified files only fine-tune an answer.
+    wants_modified = any(each.path.exists() for each in sources) and (source.wait or not has_question)
+    needs_git = wants_modified or (commits and has_question)
+    status = read_status(source.repository) if source.repository and needs_git else Status()
+    if not has_question:
+        return ask_all(sources, lambda logs: _for_now(logs, status.modified, limit))
+    from lean_log.recall.answer import answer
+
+    return answer(sources, question, limit, status if commits else status._replace(head=""))
 
 
-def _for_question(index: Index, question: str, limit: int) -> Context:
-    matches = [entry for entry in index.entries(_matches(index, question, limit)) if entry.state != "dropped"]
-    leaders = matches[:_LEADERS]
-    hits = HitList(index, limit)
-    for leader in leaders:
-        hits.add(leader, MATCH)
-    for leader in leaders:
-        _add_links(index, hits, leader)
-    for entry in matches[_LEADERS:]:
-        hits.add(entry, MATCH)
-    confidence = {index.entry(match.number).id: match.confidence for match in ranked(index, question)[:limit]}
-    found = hits.context()
-    return Answer([hit.rated(confidence.get(hit.entry.id, 0)) for hit in found.entries], found.total)
+def _for_now(logs: Sequence[OpenLog], modified: Sequence[str], limit: int) -> Context:
+    rules = list(_take_turns(_pinned(log, limit) for log in logs))[: max(1, limit // 3)]
+    news = _take_turns(_news(log, modified, limit) for log in logs)
+    hits = first_of_each([*rules, *news])[:limit]
+    for log in logs:
+        log.mark_gone(hits)
+    return Context(hits, sum(log.index.size for log in logs))
 
 
-def _matches(index: Index, question: str, limit: int) -> list[int]:
-    scores = dict(closest(index, question))
-    for number in scores.keys() & index.pinned():
-        scores[number] *= _PINNED_LIFT
-    best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
-    strong = [number for number in best if scores[number] >= _WEAKEST * scores[best[0]]]
-    return strong or search(index, question, limit=limit).numbers
+def _pinned(log: OpenLog, limit: int) -> list[Hit]:
+    index = log.index
+    rules = [rule for entry in index.entries(index.pinned(limit)) for rule in current(index, entry)]
+    holding = [rule for rule in rules if rule.state not in ("dropped", "replaced")]
+    return log.own([Hit(rule, index.short_id(rule.id), PINNED) for rule in holding])
 
 
-def _add_links(index: Index, hits: HitList, leader: Entry) -> None:
-    for step in related(index, leader.id, depth=1, inferred=False)[:_LINKS_EACH]:
-        if neighbour := index.with_id(step.node.id):
-            hits.add(neighbour, f"{step.relation} of {hits.short_id(leader)}")
-    hits.add_solver_of(leader)
-
-
-def _for_now(index: Index, modified_files: Iterable[str], limit: int) -> Context:
-    pinned = [
-        rule for entry in index.entries(index.pinned(max(1, limit // 3))) for rule in current(index, entry)
-    ]
-    hits = HitList(index, limit)
-    for entry in pinned:
-        hits.add(entry, PINNED)
-    groups = {
-        "latest": index.by_time(limit=limit),
-        "open": index.in_state("open", limit),
-        "file modified": index.touching(modified_files, limit),
-    }
-    for number, reason in _take_turns(groups):
+def _news(log: OpenLog, modified: Sequence[str], limit: int) -> list[Hit]:
+    index = log.index
+    about_modified = index.touching(modified, limit)
+    groups = (index.by_time(limit=limit), index.in_state("open", limit), about_modified)
+    hits: list[Hit] = []
+    for number in list(dict.fromkeys(_take_turns(groups)))[:limit]:
         entry = index.entry(number)
-        if entry.state == "open":
-            reason = "open"
-        elif number in groups["file modified"]:
-            reason = "file modified"
-        hits.add(entry, reason)
-    return hits.context()
+        reason = "file modified" if number in about_modified else "latest"
+        hits += with_companions(index, entry, "open" if entry.state == "open" else reason)
+    # Nobody asked about what was replaced, so its successor is enough. A circle has no successor.
+    return log.own([hit for hit in hits if not hit.reason.startswith("replaced by")] or hits)
 
 
-def _take_turns(groups: Mapping[str, list[int]]) -> Iterator[tuple[int, str]]:
+def _take_turns(groups: Iterable[Sequence[Item]]) -> Iterator[Item]:
     """So that a small budget shows some of each."""
-    for turn in zip_longest(*groups.values()):
-        for reason, number in zip(groups, turn, strict=True):
-            if number is not None:
-                yield number, reason
+    return (item for turn in zip_longest(*groups) for item in turn if item is not None)

@@ -1,68 +1,86 @@
-"""Collecting hits so that what holds comes first, and nothing is shown without what became of it."""
+"""An entry as hits: what holds comes first, and nothing is shown without what became of it."""
+
+from collections.abc import Iterable
+from pathlib import Path
 
 from lean_log.index.entries import Index
 from lean_log.model.entry import Entry
-from lean_log.model.hits import Context, Hit
+from lean_log.model.hits import PINNED, Hit
 from lean_log.recall.standing import current, dead_ends, linked, solver
 
 _DEAD_ENDS_EACH = 3
+_LINKS_EACH = 4
+_REPLACES = "replaces "
 
 
-class HitList:
-    """An entry keeps the first place and the first reason that it gets."""
+def with_companions(index: Index, entry: Entry, reason: str) -> list[Hit]:
+    """The entry after its successors, or before the problem that it failed or the attempts that failed it."""
+    if entry.state != "replaced":
+        return _current_hits(index, entry, reason)
+    successors = [successor for successor in current(index, entry) if successor.id != entry.id]
+    replaces = _REPLACES + index.short_id(entry.id)
+    hits = [hit for successor in successors for hit in _current_hits(index, successor, replaces)]
+    names = " ".join(index.short_id(successor.id) for successor in successors)
+    return [*hits, _hit(index, entry, f"replaced by {names}" if names else "replaced")]
 
-    def __init__(self, index: Index, limit: int) -> None:
-        self._index = index
-        self._limit = limit
-        self._hits: dict[str, Hit] = {}
 
-    def context(self) -> Context:
-        return Context(list(self._hits.values())[: self._limit], self._index.size)
+def linked_hits(index: Index, entry: Entry) -> list[Hit]:
+    """Its stated causes and effects, and the entry that solves it however far away."""
+    name = index.short_id(entry.id)
+    links = [(cause, f"cause of {name}") for cause in linked(index, entry, "cause")[::-1]]
+    links += [(effect, f"effect of {name}") for effect in linked(index, entry, "effect")[::-1]]
+    hits = [hit for other, reason in links[:_LINKS_EACH] for hit in with_companions(index, other, reason)]
+    return hits + _solving(index, entry)
 
-    def add(self, entry: Entry, reason: str) -> None:
-        if len(self._hits) >= self._limit or entry.id in self._hits:
-            return
-        if entry.state == "replaced":
-            self._add_replaced(entry)
-        elif entry.state == "dead-end":
-            self._add_dead_end(entry, reason)
-        elif entry.state != "dropped":
-            self._add_problem(entry, reason)
 
-    def add_solver_of(self, entry: Entry) -> None:
-        if fix := solver(self._index, entry):
-            self.add(fix, f"solves {self.short_id(entry)}")
+def first_of_each(hits: Iterable[Hit]) -> list[Hit]:
+    """An entry keeps its first place and reason, but a successor always says what it replaces."""
+    kept: dict[tuple[Path | None, str], Hit] = {}
+    for hit in hits:
+        key = hit.log, hit.entry.id
+        first = kept.setdefault(key, hit)
+        if hit.reason.startswith(_REPLACES) and not first.reason.startswith((_REPLACES, PINNED)):
+            kept[key] = hit
+            hit.confidence = first.confidence
+    return list(kept.values())
 
-    def short_id(self, entry: Entry) -> str:
-        return self._index.short_id(entry.id)
 
-    def _add_replaced(self, old: Entry) -> None:
-        successors = current(self._index, old)
-        for successor in successors:
-            reason = f"replaces {self.short_id(old)}"
-            self.add(successor, reason)
-            if successor.id in self._hits and self._hits[successor.id].reason in ("match", "latest"):
-                self._hits[successor.id] = Hit(successor, self.short_id(successor), reason)
-        self._put(old, "replaced by " + " ".join(map(self.short_id, successors)))
+def _current_hits(index: Index, entry: Entry, reason: str) -> list[Hit]:
+    if entry.state == "dropped":
+        return []
+    keeps_reason = reason.startswith((_REPLACES, PINNED))
+    if entry.state == "dead-end" and (problem := _problem_of(index, entry)):
+        attempt = _hit(index, entry, reason if keeps_reason else f"dead end for {index.short_id(problem.id)}")
+        return [attempt, _hit(index, problem, f"cause of {attempt.short_id}"), *_solving(index, problem)]
+    # Without this, a problem that a later entry solved would read as work left to do.
+    fix = entry.standing.solved_by and index.short_id(entry.standing.solved_by)
+    if fix and not keeps_reason and reason != f"cause of {fix}":
+        reason = f"solved by {fix}"
+    hit = _hit(index, entry, reason)
+    attempts = dead_ends(index, entry)[:_DEAD_ENDS_EACH] if entry.state == "open" else []
+    return [hit, *(_hit(index, attempt, f"dead end for {hit.short_id}") for attempt in attempts)]
 
-    def _add_dead_end(self, attempt: Entry, reason: str) -> None:
-        problems = linked(self._index, attempt, "cause")[:1]
-        if not problems:
-            self._put(attempt, reason)
-            return
-        self._put(attempt, f"dead end for {self.short_id(problems[0])}")
-        self.add(problems[0], f"cause of {self.short_id(attempt)}")
-        self.add_solver_of(problems[0])
 
-    def _add_problem(self, entry: Entry, reason: str) -> None:
-        fix = solver(self._index, entry)
-        # Without this, a problem that a later entry solved would read as work left to do.
-        if fix and reason != f"cause of {self.short_id(fix)}":
-            reason = f"solved by {self.short_id(fix)}"
-        self._put(entry, reason)
-        if entry.state == "open":
-            for attempt in dead_ends(self._index, entry)[:_DEAD_ENDS_EACH]:
-                self._put(attempt, f"dead end for {self.short_id(entry)}")
+def _problem_of(index: Index, attempt: Entry) -> Entry | None:
+    """One failed attempt may lead to another, so the problem can be several causes back."""
+    seen, waiting = {attempt.id}, [attempt]
+    while waiting:
+        for cause in linked(index, waiting.pop(0), "cause"):
+            if cause.state != "dead-end":
+                return cause
+            if cause.id not in seen:
+                seen.add(cause.id)
+                waiting.append(cause)
+    return None
 
-    def _put(self, entry: Entry, reason: str) -> None:
-        self._hits.setdefault(entry.id, Hit(entry, self.short_id(entry), reason))
+
+def _solving(index: Index, problem: Entry) -> list[Hit]:
+    fix = solver(index, problem)
+    return [
+        _hit(index, entry, f"solves {index.short_id(problem.id)}")
+        for entry in (current(index, fix) if fix else [])
+    ]
+
+
+def _hit(index: Index, entry: Entry, reason: str) -> Hit:
+    return Hit(entry, index.short_id(entry.id), reason)

@@ -37,6 +37,9 @@ _FULL_STRENGTH = 0.8
 # Below 1, a long question needs a smaller share of its words.
 _LENGTH_POWER = 0.85
 _CONFIDENCE_FOR_A_RARE_WORD = 0.2
+# Only an id or a SHA is certain.
+CERTAIN = 1.0
+_MOST_BY_WORDS = 0.99
 
 
 class _Worth(NamedTuple):
@@ -73,8 +76,8 @@ def ranked(
     matches = [Match(number, score * lifts[number], confidences[number]) for number, score in scores.items()]
     matches.sort(key=lambda match: (match.score, match.number), reverse=True)
     named = [number for number in rows_named(memory, question) if allowed is None or number in allowed]
-    best = matches[0].score if matches else 1
-    return [Match(number, best, 1) for number in named] + [m for m in matches if m.number not in named]
+    best = 2 * matches[0].score if matches else 1
+    return [Match(number, best, CERTAIN) for number in named] + [m for m in matches if m.number not in named]
 
 
 def _clues(
@@ -87,7 +90,9 @@ def _clues(
     among = _holding_words(memory, terms or path_terms, allowed)
     for numbers in touching.values():
         among.update([n for n in numbers if allowed is None or n in allowed][:_CANDIDATES_FOR_A_PATH])
-    clues = [(term_clue(memory, term, among), _PLAIN_WORD if is_plain(term.word) else _WORD) for term in terms]
+    clues = [
+        (term_clue(memory, term, among), _PLAIN_WORD if is_plain(term.word) else _WORD) for term in terms
+    ]
     clues += [(phrase_clue(memory, run, among), _RUN_OF_WORDS) for run in runs_of(prose, terms)]
     clues += [(phrase_clue(memory, term.word, among), _WORD_OF_A_PATH) for term in path_terms]
     clues += [(_touch_clue(memory, numbers, among), _PATH) for numbers in touching.values()]
@@ -125,7 +130,7 @@ def _confidences(clues: list[tuple[Clue, _Worth]]) -> dict[int, float]:
         for number, strength in clue.strengths.items():
             held[number] += worth.need * clue.rarity * min(1, strength / _FULL_STRENGTH)
     return {
-        number: round(min(1, amount / needed, CLOSE + _CONFIDENCE_FOR_A_RARE_WORD * amount), 2)
+        number: round(min(_MOST_BY_WORDS, amount / needed, CLOSE + _CONFIDENCE_FOR_A_RARE_WORD * amount), 2)
         for number, amount in held.items()
     }
 

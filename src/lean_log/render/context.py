@@ -3,20 +3,25 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lean_log.model.hits import MATCH, PINNED, Context, Hit
+from lean_log.model.commit import Commit
+from lean_log.model.hits import CLOSE, MATCH, PINNED, SURE, Answer, Context, Hit
 from lean_log.model.tokens import estimate_tokens
 from lean_log.render.budget import cut_at, is_within, most_that_fit
 from lean_log.render.machine import NO_ENTRIES, json_line, table_csv
+from lean_log.store.places import shown_path
 
 DEFAULT_BUDGET = 800
 MORE = "l-log view ID for detail, l-log search WORDS for more"
-# No row costs less, so a budget never needs more hits than budget // this.
-_CHEAPEST_ROW = 16
+NO_MATCH = "no close match"
+_BUDGET_FOR_NO_MATCH = 120
+# With its share of the detail. Every hit asked for is read and checked, shown or not.
+_USUAL_ROW = 32
 _MOST_ROWS = 200
 _SHARE_FOR_TITLES = 0.55
 _SHARE_FOR_PINNED = 1 / 3
 _FEWEST_TITLES = 3
 _NAME_LENGTH = 90
+_NEAREST_NAME_LENGTH = 60
 _SHORTEST_CUT = 60
 _FILES_SHOWN = 5
 
@@ -32,6 +37,9 @@ class Row(NamedTuple):
     action: str = ""
     files: str = ""
     state: str = ""
+    gone: str = ""
+    log: str = ""
+    confidence: float | None = None
 
 
 class Shown(NamedTuple):
@@ -40,12 +48,18 @@ class Shown(NamedTuple):
 
 
 def hits_for(budget: int) -> int:
-    """The most hits that `budget` can show."""
-    return min(budget // _CHEAPEST_ROW + 1, _MOST_ROWS)
+    """The most hits that are worth asking for at this budget."""
+    return min(budget // _USUAL_ROW + 2, _MOST_ROWS)
 
 
 def context_text(context: Context, budget: int, more: str = MORE, *, as_json: bool = False) -> Shown:
     """Both parts are empty if not even the last line fits."""
+    if (
+        isinstance(context, Answer)
+        and not context.has_close_match
+        and (context.total or context.commits_searched)
+    ):
+        return _nearest_titles(context, min(budget, _BUDGET_FOR_NO_MATCH), as_json)
     if not context.entries:
         text = "" if as_json else NO_ENTRIES
         return Shown([], text if is_within(text, budget) else "")
@@ -58,18 +72,63 @@ def context_text(context: Context, budget: int, more: str = MORE, *, as_json: bo
 
 
 def telling_state(row: Row) -> str:
-    """The state in words, unless it is the usual one or `why` says it."""
+    """The state in words, unless it is the usual one or `why` says it, and whether the work is gone."""
     words = row.state.replace("-", " ")
-    return "" if row.state == "solved" or row.why.startswith(words) else words
+    is_told = row.state == "solved" or row.why.startswith(words)
+    return ", ".join(filter(None, ["" if is_told else words, row.gone]))
 
 
-def _title(hit: Hit) -> Row:
+def grade(row: Row) -> str:
+    """The confidence in a word."""
+    if row.confidence is None:
+        return ""
+    if row.confidence >= SURE:
+        return "sure"
+    return "close" if row.confidence >= CLOSE else "weak"
+
+
+def _nearest_titles(answer: Answer, budget: int, as_json: bool) -> Shown:
+    titles = [_title(hit, _NEAREST_NAME_LENGTH) for hit in answer.entries[:_FEWEST_TITLES]]
+
+    def text(count: int) -> str:
+        rows = titles[:count]
+        if as_json:
+            return _json_rows(rows) + json_line({"note": NO_MATCH, "left-out": _left_out(answer.total, rows)})
+        table = _csv_rows([row._replace(confidence=None) for row in rows])
+        return (
+            f"{table}# {NO_MATCH}\n" if rows or answer.total else f"{NO_ENTRIES}# {NO_MATCH} in the commits\n"
+        )
+
+    count = most_that_fit(len(titles), lambda count: is_within(text(count), budget))
+    return Shown(titles[:count], text(count)) if is_within(text(count), budget) else Shown([], "")
+
+
+def _left_out(total: int, rows: Sequence[Row]) -> int:
+    """Commits have no state, and are not among the `total` entries."""
+    return max(0, total - sum(1 for row in rows if row.state))
+
+
+def _json_rows(rows: Sequence[Row]) -> str:
+    records = ({key: cell for key, cell in row._asdict().items() if cell not in ("", None)} for row in rows)
+    return "".join(map(json_line, records))
+
+
+def _csv_rows(rows: Sequence[Row]) -> str:
+    cells = [(*row._replace(state=telling_state(row), gone="")[:-1], grade(row)) for row in rows]
+    return table_csv(Row._fields, cells) if rows else ""
+
+
+def _title(hit: Hit, length: int = _NAME_LENGTH) -> Row:
     entry = hit.entry
     date = entry["created-at"][:10] if entry.created_at else ""
-    name = cut_at(entry.name or entry.problem, _NAME_LENGTH)
+    name = cut_at(entry.name or entry.problem, length)
+    if isinstance(entry, Commit):
+        return Row(hit.short_id, date, entry.label, name, confidence=hit.confidence)
     # A match needs no label, and the column then often goes.
     why = "" if hit.reason == MATCH else hit.reason
-    return Row(hit.short_id, date, why, name, state=hit.state)
+    gone = hit.gone.label if hit.gone else ""
+    log = shown_path(hit.log) if hit.log else ""
+    return Row(hit.short_id, date, why, name, state=hit.state, gone=gone, log=log, confidence=hit.confidence)
 
 
 def _in_detail(hit: Hit, length: int | None = None) -> Row:
@@ -83,7 +142,10 @@ def _in_detail(hit: Hit, length: int | None = None) -> Row:
     texts = [entry.name, entry.problem, entry.cause, entry.solution, entry.action, files]
     if length is not None:
         texts = [cut_at(text, length) for text in texts]
-    return Row(title.id, title.date, title.why, *texts)._replace(state=hit.state)
+    name, problem, cause, solution, action, files = texts
+    return title._replace(
+        name=name, problem=problem, cause=cause, solution=solution, action=action, files=files
+    )
 
 
 class _Table:
@@ -95,15 +157,12 @@ class _Table:
         self._as_json = as_json
 
     def text(self, rows: Sequence[Row]) -> str:
-        left_out = self._total - len(rows)
+        left_out = _left_out(self._total, rows)
         if self._as_json:
-            lines: list[object] = [{key: cell for key, cell in row._asdict().items() if cell} for row in rows]
-            if left_out:
-                lines.append({"left-out": left_out, "more": self._more})
-            return "".join(map(json_line, lines))
-        text = (
-            table_csv(Row._fields, [row._replace(state=telling_state(row)) for row in rows]) if rows else ""
-        )
+            return _json_rows(rows) + (
+                json_line({"left-out": left_out, "more": self._more}) if left_out else ""
+            )
+        text = _csv_rows(rows)
         if left_out:
             return text + f"# {left_out} of {self._total} entries left out; {self._more}\n"
         if not self._whole_rows.issuperset(rows):

@@ -53,6 +53,8 @@ def read_commits(root: Path, shas: Sequence[str]) -> list[CommitFacts]:
 
 def read_patches(root: Path, shas: Sequence[str]) -> list[bytes]:
     """What each commit changed. For a merge, what it brought in."""
+    if not shas:
+        return []
     options = ("--patch", "--find-renames", "-m", "--first-parent", "--src-prefix=a/", "--dst-prefix=b/")
     output = QuickGit(root).run("log", "--no-walk=unsorted", "--format=%x00/", *options, *_PLAIN, *shas, "--")
     return [patch.strip(b"\n") + b"\n" for patch in re.split(rb"(?m)^\0/\n", output)[1:]]
@@ -62,9 +64,7 @@ def _facts(record: str) -> CommitFacts:
     sha, parents, time, author, subject, body, *listed = record.split("\0")
     files = [path.lstrip("\n") for path in listed if path]
     seconds = min(int(time), _LAST_SECOND_OF_9999) if time.isdigit() else 0
-    return CommitFacts(
-        sha, parents.partition(" ")[0], seconds, author, subject, _prose(body), files
-    )
+    return CommitFacts(sha, parents.partition(" ")[0], seconds, author, subject, _prose(body), files)
 
 
 def _prose(body: str) -> str:

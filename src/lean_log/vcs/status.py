@@ -33,6 +33,14 @@ def read_status(root: Path) -> Status:
     return Status(head if head.isalnum() else "", modified)
 
 
+def read_head(root: Path) -> str:
+    """Empty before the first commit, and where git cannot tell."""
+    try:
+        return QuickGit(root).resolve("HEAD") or ""
+    except GitError:
+        return ""
+
+
 def shallow_file(root: Path) -> Path:
     """Where git notes the commits at which a shallow clone's history stops."""
     return root / os.fsdecode(QuickGit(root).run("rev-parse", "--git-path", "shallow")).removesuffix("\n")

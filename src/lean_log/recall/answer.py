@@ -1,0 +1,95 @@
+"""The answer to a question: the best matches of every log and of the commits, with what belongs to them."""
+
+from collections.abc import Sequence
+
+from lean_log.index.commit_cache import with_commits
+from lean_log.index.commits import CommitIndex
+from lean_log.index.source import Source
+from lean_log.model.commit import Commit
+from lean_log.model.hits import CLOSE, MATCH, SURE, Answer, Hit
+from lean_log.recall.hits import first_of_each, linked_hits, with_companions
+from lean_log.recall.logs import OpenLog, ask_all
+from lean_log.recall.matches import Found, helped_by_meaning, in_order, interleaved, strong_matches
+from lean_log.recall.ranking import Match, ranked
+from lean_log.recall.search import holding_text
+from lean_log.vcs.status import Status
+
+_LEADERS = 3
+_NEAREST = 3
+# Beside the surest match, one with less than this share of its confidence is padding.
+_LEAST_SURE = 0.4
+
+
+def answer(sources: Sequence[Source], question: str, limit: int, status: Status) -> Answer:
+    """Commits count if `status` has a HEAD."""
+
+    def from_commits(index: CommitIndex) -> tuple[list[Found], int]:
+        matches = ranked(index, question, modified=status.modified)
+        return in_order(strong_matches(index, matches, limit)), index.size
+
+    commits, commits_searched = with_commits(sources[0], status.head, from_commits) or ([], 0)
+
+    def from_logs(logs: list[OpenLog]) -> Answer:
+        is_answered = any(commit.confidence >= SURE for commit in commits)
+        rankings = [
+            strong_matches(log.index, _ranked(log, question, status, is_answered), limit, place)
+            for place, log in enumerate(logs)
+        ]
+        hits = _hits(logs, _best(logs, rankings, commits, limit))[:limit]
+        for log in logs:
+            log.mark_gone(hits)
+        return Answer(hits, sum(log.index.size for log in logs))
+
+    found = ask_all(sources, from_logs)
+    found.commits_searched = commits_searched
+    return found
+
+
+def _ranked(log: OpenLog, question: str, status: Status, is_answered: bool) -> list[Match]:
+    matches = ranked(log.index, question, modified=status.modified)
+    if not matches:
+        # Signs, or a part of a word.
+        matches = [Match(number, 1, CLOSE) for number in holding_text(log.index, question, _NEAREST)]
+    return matches if is_answered else helped_by_meaning(log.source, log.index, question, matches)
+
+
+def _best(logs: list[OpenLog], rankings: list[list[Found]], commits: list[Found], limit: int) -> list[Found]:
+    """Checks for gone work only once it is known what will be shown."""
+    for place, log in enumerate(logs):
+        if commits and log.index.size and log.source.repository:
+            from lean_log.recall.carried import without_carriers
+
+            rankings[place], commits = without_carriers(
+                log.source.repository, log.index, rankings[place], commits, place
+            )
+    found = interleaved([*rankings, commits])
+    surest = max((match.confidence for match in found), default=0)
+    if surest < CLOSE:
+        return found[:_NEAREST]
+    shown = [match for match in found if match.confidence >= _LEAST_SURE * surest][:limit]
+    ordered = []
+    for place, log in enumerate(logs):
+        own = [match for match in shown if match.log == place and not isinstance(match.entry, Commit)]
+        log.check_gone(match.entry for match in own)
+        ordered.append(in_order(own, log.gone))
+    return interleaved([*ordered, [match for match in shown if isinstance(match.entry, Commit)]])
+
+
+def _hits(logs: list[OpenLog], found: list[Found]) -> list[Hit]:
+    """The leaders, then their causes and effects, then the other matches."""
+
+    def matching(match: Found) -> list[Hit]:
+        if isinstance(match.entry, Commit):
+            hit = Hit(match.entry, match.entry.id, MATCH)
+            hit.confidence = match.confidence
+            return [hit]
+        log = logs[match.log]
+        return log.own(with_companions(log.index, match.entry, MATCH), match.confidence)
+
+    hits = [hit for match in found[:_LEADERS] for hit in matching(match)]
+    has_close_match = any(hit.is_close for hit in hits)
+    for match in found[:_LEADERS]:
+        if has_close_match and not isinstance(match.entry, Commit):
+            log = logs[match.log]
+            hits += log.own(linked_hits(log.index, match.entry), match.confidence)
+    return first_of_each(hits + [hit for match in found[_LEADERS:] for hit in matching(match)])
