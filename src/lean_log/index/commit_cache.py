@@ -16,7 +16,7 @@ Answer = TypeVar("Answer")
 
 
 def with_commits(source: Source, head: str, ask: Callable[[CommitIndex], Answer]) -> Answer | None:
-    """`ask`'s answer about the commits behind `head`. None if there are none, or a hook would have to wait."""
+    """`ask`'s answer about the commits behind `head`. None without any, or if a hook would wait."""
     root = source.repository
     if not (root and head):
         return None

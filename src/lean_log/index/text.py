@@ -1,7 +1,7 @@
 """The words of the index: which entries hold them, how well, and which words the log uses."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
 import math
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from lean_log.index.database import IN_LIST, LAST_CHARACTER, Database
 from lean_log.store.snapshot import Snapshot

@@ -44,6 +44,10 @@ class Hit(Recalled):
         return "commit" if isinstance(self.entry, Commit) else "entry"
 
     @property
+    def is_gone(self) -> bool:
+        return self.gone is not None
+
+    @property
     def is_close(self) -> bool:
         return (self.confidence or 0) >= CLOSE
 

@@ -71,7 +71,7 @@ def _best(logs: list[OpenLog], rankings: list[list[Found]], commits: list[Found]
     for place, log in enumerate(logs):
         own = [match for match in shown if match.log == place and not isinstance(match.entry, Commit)]
         log.check_gone(match.entry for match in own)
-        ordered.append(in_order(own, log.gone))
+        ordered.append(in_order(own, log.undone_ids()))
     return interleaved([*ordered, [match for match in shown if isinstance(match.entry, Commit)]])
 
 

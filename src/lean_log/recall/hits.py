@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lean_log.index.entries import Index
 from lean_log.model.entry import Entry
-from lean_log.model.hits import PINNED, Hit
+from lean_log.model.hits import MATCH, PINNED, Hit
 from lean_log.recall.standing import current, dead_ends, linked, solver
 
 _DEAD_ENDS_EACH = 3
@@ -14,7 +14,7 @@ _REPLACES = "replaces "
 
 
 def with_companions(index: Index, entry: Entry, reason: str) -> list[Hit]:
-    """The entry after its successors, or before the problem that it failed or the attempts that failed it."""
+    """The entry after its successors, or before its fix, its dead ends, or the problem that it failed."""
     if entry.state != "replaced":
         return _current_hits(index, entry, reason)
     successors = [successor for successor in current(index, entry) if successor.id != entry.id]
@@ -25,12 +25,11 @@ def with_companions(index: Index, entry: Entry, reason: str) -> list[Hit]:
 
 
 def linked_hits(index: Index, entry: Entry) -> list[Hit]:
-    """Its stated causes and effects, and the entry that solves it however far away."""
+    """Its stated causes and effects."""
     name = index.short_id(entry.id)
     links = [(cause, f"cause of {name}") for cause in linked(index, entry, "cause")[::-1]]
     links += [(effect, f"effect of {name}") for effect in linked(index, entry, "effect")[::-1]]
-    hits = [hit for other, reason in links[:_LINKS_EACH] for hit in with_companions(index, other, reason)]
-    return hits + _solving(index, entry)
+    return [hit for other, reason in links[:_LINKS_EACH] for hit in with_companions(index, other, reason)]
 
 
 def first_of_each(hits: Iterable[Hit]) -> list[Hit]:
@@ -54,6 +53,8 @@ def _current_hits(index: Index, entry: Entry, reason: str) -> list[Hit]:
         return [attempt, _hit(index, problem, f"cause of {attempt.short_id}"), *_solving(index, problem)]
     # Without this, a problem that a later entry solved would read as work left to do.
     fix = entry.standing.solved_by and index.short_id(entry.standing.solved_by)
+    if fix and reason == MATCH:
+        return [_hit(index, entry, f"solved by {fix}"), *_solving(index, entry)]
     if fix and not keeps_reason and reason != f"cause of {fix}":
         reason = f"solved by {fix}"
     hit = _hit(index, entry, reason)

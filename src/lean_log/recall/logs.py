@@ -37,6 +37,10 @@ class OpenLog:
 
             self.gone |= find_gone(self.source, self.index, new)
 
+    def undone_ids(self) -> set[str]:
+        """Work on a branch that is not merged yet is missing here, but was not undone."""
+        return {entry_id for entry_id, gone in self.gone.items() if not gone.is_unmerged}
+
     def mark_gone(self, hits: Sequence[Hit]) -> None:
         own = [hit for hit in hits if hit.log == self.name and hit.source == "entry"]
         self.check_gone(hit.entry for hit in own)

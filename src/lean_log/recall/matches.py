@@ -113,6 +113,8 @@ def _may_overrule(later: Found, earlier: Found) -> bool:
         return False
     if earlier.entry.marks.is_pinned or earlier.confidence == CERTAIN or later.entry.state != "solved":
         return False
+    if later.entry.files and earlier.entry.files and set(later.entry.files).isdisjoint(earlier.entry.files):
+        return False
     ours, theirs = _subject(later.entry), _subject(earlier.entry)
     return len(ours & theirs) >= max(2, _SAME_SUBJECT * len(ours | theirs))
 

@@ -20,6 +20,7 @@ from lean_log.recall.terms import spellings_of
 from lean_log.vcs.status import read_head
 
 CLOSEST = 10
+_WEIGHTS = WEIGHTS
 
 
 class Hits(NamedTuple):

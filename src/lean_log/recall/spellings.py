@@ -1,7 +1,6 @@
 """Other ways in which a log may spell a word of a question: other endings, longer forms, and typos."""
 
 import re
-from os.path import commonprefix
 from string import ascii_lowercase
 
 from lean_log.index.text import Words
@@ -35,7 +34,10 @@ def _with_same_stem(words: Words, word: str, language: str) -> list[str]:
         return unaccented(stemmer.stemWord(re.sub("e(es?)$", r"é\1", form) if language == "french" else form))
 
     stems = {stem(word), stem(unaccented(word))}
-    start = commonprefix([unaccented(word), *stems])
+    # A stem may end in letters that its words lack, so only what they all share narrows the search.
+    start = unaccented(word)
+    while not all(each.startswith(start) for each in stems):
+        start = start[:-1]
     if len(start) < _SHORTEST_STEM:
         return []
     return [form for form in (*words.known([start]), *words.starting(start, 0)) if stem(form) in stems]
