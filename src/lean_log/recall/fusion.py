@@ -28,13 +28,27 @@ _FINALISTS = 8
 _FINALISTS_BY_WORDS = 3
 _WORDS_WEIGHT = 0.1
 _ECHO_WEIGHT = 4
+# The model reads only the start of an entry, and not its files: words found elsewhere are an echo too.
+_ECHO_OF_WORDS = 0.75
 # A finalist whose merit is 0.23 lower gets half the score.
 _SCORE_FALL = 3
 # A small log says little about how alike its entries usually are, so these stand in for more.
 _USUAL_PRIOR = (0.05,) * 8
 _CHANCE_GROWTH = 0.06
-_EVIDENCE = (0.4, 0.8, 1.3, 2)
-_CONFIDENCE = (0, CLOSE, SURE, 1)
+_EVIDENCE_OF_WORDS = 0.2
+# Confidence runs in straight lines between these points.
+_EVIDENCE = (0.45, 0.86, 1.4, 2.2)
+_CONFIDENCE = (0, CLOSE, SURE, 0.99)
+
+
+class _Words(NamedTuple):
+    """What the ranking on words says of an entry. `share` is its part of the best score."""
+
+    share: float = 0
+    confidence: float = 0
+
+
+_NO_WORDS = _Words()
 
 
 class _Likeness(NamedTuple):
@@ -71,43 +85,39 @@ def _ranked(
     by_words: Sequence[Rated],
     allowed: Collection[int] | None,
 ) -> Sequence[Rated]:
-    wholes = {
-        number: _above(floors.whole, cosine) for number, cosine in meanings.similarities(asked.whole).items()
-    }
     best_score = by_words[0][1] if by_words else 1
-    word_share = {number: score / best_score for number, score, _ in by_words}
-    word_confidence = {number: confidence for number, _, confidence in by_words}
-    finalists = {n: _likeness(asked, meanings.of(n), floors) for n in _finalists(wholes, word_share, allowed)}
-    if not finalists:
-        return by_words
+    words = {number: _Words(score / best_score, confidence) for number, score, confidence in by_words}
+    wholes = {n: _above(floors.whole, cosine) for n, cosine in meanings.similarities(asked.whole).items()}
+    chance = _chance(wholes.values())
 
-    merits = {number: _merit(like, word_share.get(number, 0)) for number, like in finalists.items()}
-    best_merit = max(merits.values())
-    usual = float(np.mean([*wholes.values(), *_USUAL_PRIOR]))
+    judged = []
+    for number in _finalists(wholes, words, allowed):
+        like, said = _likeness(asked, meanings.of(number), floors), words.get(number, _NO_WORDS)
+        judged.append((_merit(like, said), number, _confidence(like, said, chance)))
+    if not judged:
+        return by_words
+    judged.sort(reverse=True)
+
+    best_merit = judged[0][0]
     ranked = [
-        (
-            number,
-            best_score * math.exp(_SCORE_FALL * (merits[number] - best_merit)),
-            _confidence(finalists[number], usual, len(wholes), word_confidence.get(number, 0)),
-        )
-        for number in sorted(merits, key=lambda number: (merits[number], number), reverse=True)
+        (number, best_score * math.exp(_SCORE_FALL * (merit - best_merit)), confidence)
+        for merit, number, confidence in judged
     ]
-    _, last_score, last_confidence = ranked[-1]
-    others = (number for number in word_share if number not in finalists)
-    return ranked + [
-        (n, last_score * word_share[n], min(last_confidence, word_confidence[n])) for n in others
-    ]
+    finalists, last_score = {number for number, _, _ in ranked}, ranked[-1][1]
+    others = ((number, said) for number, said in words.items() if number not in finalists)
+    return ranked + [(number, last_score * said.share, said.confidence) for number, said in others]
 
 
 def _finalists(
-    wholes: dict[int, float], word_share: dict[int, float], allowed: Collection[int] | None
+    wholes: dict[int, float], words: dict[int, _Words], allowed: Collection[int] | None
 ) -> set[int]:
     """The best by words are among them, as the model may not have read those yet."""
-    candidates = wholes if allowed is None else wholes.keys() & allowed
-    nearest = heapq.nlargest(
-        _FINALISTS, candidates, key=lambda number: wholes[number] + _WORDS_WEIGHT * word_share.get(number, 0)
-    )
-    return {*nearest, *list(word_share)[:_FINALISTS_BY_WORDS]}
+
+    def promise(number: int) -> float:
+        return wholes[number] + _WORDS_WEIGHT * words.get(number, _NO_WORDS).share
+
+    nearest = heapq.nlargest(_FINALISTS, wholes if allowed is None else wholes.keys() & allowed, key=promise)
+    return {*nearest, *list(words)[:_FINALISTS_BY_WORDS]}
 
 
 def _likeness(asked: Reading, entry: Reading, floors: Floors) -> _Likeness:
@@ -125,12 +135,18 @@ def _above(floor: float, cosine: SupportsFloat) -> float:
     return (float(cosine) - floor) / (1 - floor)
 
 
-def _merit(like: _Likeness, word_share: float) -> float:
-    return like.whole + _ECHO_WEIGHT * like.echo + _WORDS_WEIGHT * word_share
+def _merit(like: _Likeness, words: _Words) -> float:
+    echo = max(like.echo, _ECHO_OF_WORDS * words.confidence)
+    return like.whole + _ECHO_WEIGHT * echo + _WORDS_WEIGHT * words.share
 
 
-def _confidence(like: _Likeness, usual: float, entries: int, by_words: float) -> float:
-    # The more entries there are, the more alike the best is by chance.
-    chance = usual + _CHANCE_GROWTH * math.log(max(1, entries / 100))
-    evidence = like.whole - chance + 2 * like.weak_echo
-    return float(np.interp(evidence, _EVIDENCE, _CONFIDENCE))
+def _chance(wholes: Collection[float]) -> float:
+    """The likeness that means nothing. The more entries there are, the more alike the best is by chance."""
+    usual = float(np.mean([*wholes, *_USUAL_PRIOR]))
+    return usual + _CHANCE_GROWTH * math.log(max(1, len(wholes) / 100))
+
+
+def _confidence(like: _Likeness, words: _Words, chance: float) -> float:
+    """Never less than on words alone."""
+    evidence = like.whole - chance + 2 * like.weak_echo + _EVIDENCE_OF_WORDS * words.confidence
+    return max(words.confidence, round(float(np.interp(evidence, _EVIDENCE, _CONFIDENCE)), 2))
