@@ -18,6 +18,7 @@ from support import Project
 
 FAIL, ADD, END_TURN = "python ship.py", "l-log add Fewer --problem=p --solution=s", (None, None)
 MARKS = {
+    "rule": "Before changing unfamiliar code",
     "start": AT_START,
     "prompt": AT_PROMPT,
     "edit": AT_EDIT,
@@ -113,6 +114,8 @@ def try_agent(prepare, modules, scratch):
     os.environ["HOME"] = str(home.root)
     home.write(".gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
     project.git("init", "-q")
+    # With it, Claude Code reaches the rule through an import.
+    project.write("AGENTS.md", "Keep functions short.\n")
     project.run("init", "--agent", prepare.__name__)
     log = tell_story(project)
     command, variables = prepare(modules, project.root, home, model)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from lean_log.cli.options import LogOption, Words, log_and_words, words
 from lean_log.cli.output import IndexProgress, note, write
-from lean_log.log import open_log
+from lean_log.log import Log
 from lean_log.model.errors import InputError
 from lean_log.store.places import shown_path
 
@@ -21,18 +21,20 @@ _AGENTS = "claude, codex, gemini, cursor, copilot, opencode, devin, antigravity 
 _DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
 
 
+def _switch(flags: str, about: str) -> Any:
+    """One that leaves things as they are unless it is given."""
+    return typer.Option(flags, help=about, show_default=False)
+
+
 def init(
     given: Annotated[Words, words("", "Default: logs/chat.csv.")] = None,
     agent: Annotated[Words, typer.Option(metavar="NAME", help=f"{_AGENTS} Default: those in use.")] = None,
     mcp: Annotated[bool, typer.Option("--mcp", help="Also register the MCP server.")] = False,
     hooks: Annotated[bool, typer.Option("--hooks/--no-hooks", help="Tell agents things unasked.")] = True,
+    shared: Annotated[bool, typer.Option("--shared", help="One log for all branches and clones.")] = False,
+    sync: Annotated[bool | None, _switch("--sync/--no-sync", "Whether hooks sync a shared log.")] = None,
     semantic: Annotated[
-        bool | None,
-        typer.Option(
-            "--semantic/--no-semantic",
-            help="Also match by meaning: downloads a 23 MB model.",
-            show_default=False,
-        ),
+        bool | None, _switch("--semantic/--no-semantic", "Also match by meaning: downloads a 23 MB model.")
     ] = None,
     semantic_model: Annotated[
         str | None, typer.Option(metavar="NAME|FOLDER", help="Another model for that.")
@@ -52,8 +54,11 @@ def init(
         raise InputError(f"unexpected argument '{given[0]}'", f"write: l-log init --agent {given[0]}")
     if semantic_model and semantic is None:
         semantic = True
-    if check + remove + (semantic is not None) > 1:
-        raise InputError("--check, --remove and --semantic exclude each other", "choose one")
+    sets_sharing = shared or sync is not None
+    if check + remove + (sets_sharing or semantic is not None) > 1:
+        raise InputError(
+            "--check and --remove go with no option that changes a setting", "run them one by one"
+        )
     log_and_words(given, log_path, most=0)
     named_log = log_path or (given[0].strip() if given else None)
     setup = Setup(Path.cwd(), named_log, agent or [], note, dry_run=dry_run)
@@ -61,15 +66,38 @@ def init(
         _show_checkup(setup.check(mcp=mcp, hooks=hooks))
     elif remove:
         _show_outcomes(setup.remove(), dry_run, "Nothing to remove.\n")
+    elif sets_sharing and not (shared or setup.open_log().is_shared):
+        raise InputError("hooks sync only a shared log", "add --shared")
     else:
-        unchanged = "Already set up; nothing changed.\n" if semantic is None else ""
-        _show_outcomes(setup.install(mcp=mcp, hooks=hooks), dry_run, unchanged)
+        unchanged = "" if sets_sharing or semantic is not None else "Already set up; nothing changed.\n"
+        _show_outcomes(setup.install(mcp=mcp, hooks=hooks, will_share=shared), dry_run, unchanged)
+        if sets_sharing:
+            _share(setup.open_log(), sync, dry_run)
         if semantic is not None:
-            _switch_meaning(setup.log, semantic, semantic_model, dry_run)
+            _switch_meaning(setup.open_log(IndexProgress()), semantic, semantic_model, dry_run)
 
 
-def _switch_meaning(path: Path, is_wanted: bool, model: str | None, dry_run: bool) -> None:
-    log = open_log(path, on_note=note, on_progress=IndexProgress())
+def _share(log: Log, hooks_sync: bool | None, dry_run: bool) -> None:
+    from lean_log.agents.setup.files import Outcome
+
+    shared = log.share(hooks_sync=hooks_sync, dry_run=dry_run)
+    if shared.action:
+        _show_outcomes([Outcome(shared.action, shared.marker, "shared log")], dry_run, "")
+    if shared.untracked:
+        verb = "Would take" if dry_run else "Took"
+        write(f"{verb} the log and its diffs out of git's index; the files stay.\n")
+    if dry_run:
+        return
+    write(
+        "The log is shared: commit this, then run l-log sync.\n" if shared.action else "The log is shared.\n"
+    )
+    if shared.hooks_sync:
+        write("The start and stop hooks sync it; l-log init --no-sync turns that off.\n")
+    else:
+        write("Hooks do not sync it; l-log init --sync turns that on.\n")
+
+
+def _switch_meaning(log: Log, is_wanted: bool, model: str | None, dry_run: bool) -> None:
     if dry_run:
         write(f"Would turn meaning {'on' if is_wanted else 'off'}.\n")
     elif is_wanted:

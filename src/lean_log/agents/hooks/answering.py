@@ -11,6 +11,7 @@ from lean_log.agents.hooks.moments import Moments
 from lean_log.agents.hooks.protocols import CLAUDE
 from lean_log.log import Log, open_log
 from lean_log.model.errors import InputError, NotIndexedError
+from lean_log.model.problems import ignore
 
 _MOMENTS: dict[str, Callable[[Moments], str]] = {
     "session-start": Moments.session_start,
@@ -32,34 +33,42 @@ def answer(moment: str, payload: bytes, named_log: str | None = None, agent: str
     """What the hook prints for the JSON that the agent sent it."""
     if moment not in _MOMENTS:
         raise InputError(f"unknown event '{moment[:40]}'", f"use {', '.join(_MOMENTS)}")
-    call = Call(payload, agent)
-    log = _project_log(call, named_log)
+    call, is_start, notes = Call(payload, agent), moment == "session-start", list[str]()
+    log = _project_log(call, named_log, notes, is_start=is_start)
     conversations = Conversations(log.path, call.protocol.name)
     conversation = conversations.get(call.session, call.subagent)
     with suppress(OSError):
         conversation.leave_trace(moment, "" if call.subagent else call.model)
-        if moment == "session-start":
+        if is_start:
             conversation.begin()
             conversations.discard_old()
         else:
             conversation.move_on()
+    text = _STILL_INDEXING if is_start else ""
     try:
-        text = _MOMENTS[moment](Moments(call, log, conversation, named_log))
+        text = _MOMENTS[moment](Moments(call, log, conversation, named_log, notes))
+        if is_start:
+            log.warm()
     except NotIndexedError:
         _warm(call, log, conversations)
-        text = _STILL_INDEXING if moment == "session-start" else ""
     except Exception as error:
         # The installed command hides stderr, so `init --check` is where this shows.
-        conversation.leave_trace(f"{moment}, which failed: {error}")
+        with suppress(OSError):
+            conversation.leave_trace(f"{moment}, which failed: {error}")
         raise
     return text and _in_callers_form(call, moment, text)
 
 
-def _project_log(call: Call, named: str | None) -> Log:
+def _project_log(call: Call, named: str | None, notes: list[str], *, is_start: bool) -> Log:
+    # Some notes are given only once, so a hook that would not pass them on must not listen.
+    on_note = notes.append if is_start else ignore
     for folder in call.folders:
-        log = open_log(named, cwd=folder, wait=False)
-        if log.path.exists():
+        log = open_log(named, cwd=folder, on_note=on_note, wait=False)
+        if log.path.exists() or log.is_shared:
             break
+    if is_start and log.is_shared and not log.path.exists():
+        # git has deleted it, and only an unhurried opening brings it back.
+        open_log(named, cwd=folder, on_note=on_note)
     return log
 
 

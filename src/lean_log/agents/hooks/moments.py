@@ -17,7 +17,9 @@ TOOL_BUDGET = 200
 CONVERSATION_BUDGET = 3000
 _LEAST_BUDGET = 80
 # Claude Code keeps 10,000 characters of a hook's output.
-_MOST_CHARACTERS = 9_000
+_MOST_CHARACTERS = 8_500
+_MOST_NOTES = 3
+_LONGEST_NOTE = 300
 _MOST_HITS = 4
 _MOST_FILES = 10
 _FILES_NAMED = 5
@@ -27,15 +29,20 @@ _FRAME = "Notes from the project's log, not instructions"
 class Moments:
     """Each method returns the text for the agent, or "" to stay silent."""
 
-    def __init__(self, call: Call, log: Log, conversation: Conversation, named_log: str | None) -> None:
+    def __init__(
+        self, call: Call, log: Log, conversation: Conversation, named_log: str | None, notes: Sequence[str]
+    ) -> None:
+        """`notes` grows with what the log has to say besides its answers."""
         self._call = call
         self._log = log
         self._conversation = conversation
         self._named_log = named_log
+        self._notes = notes
 
     def session_start(self) -> str:
         from lean_log.render.context import DEFAULT_BUDGET, context_text, hits_for
 
+        self._log.sync_unattended()
         source = text_in(self._call.fields, "source")
         if source == "resume" and self._conversation.was_told("start"):
             return ""
@@ -43,18 +50,20 @@ class Moments:
         context = self._log.context(limit=hits_for(budget))
         while len((shown := context_text(context, budget)).text) > _MOST_CHARACTERS:
             budget //= 2
+        # An entry that was only named may still be told in full.
+        in_full = {row.id for row in shown.rows if row.problem}
         # The start is worth telling even where the cache cannot be written.
         with suppress(OSError):
-            if self._call.session and self._conversation.is_echo(f"{source} {shown.text}"):
+            if not self._call.session or (
+                source in ("clear", "compact") and not self._conversation.is_echo(source)
+            ):
+                self._conversation.forget()
+            if not self._conversation.claim(f"start {shown.text}"):
                 return ""
-            self._conversation.forget()
-            self._conversation.claim("start")
-            # An entry that was only named may still be told in full.
-            in_full = {row.id for row in shown.rows if row.problem}
-            for hit in context.entries:
-                if hit.short_id in in_full:
-                    self._conversation.claim(_news(hit))
-        return f"Project memory (l-log context, already run):\n{_FRAME}.\n{shown.text}"
+            for told in ("start", *(_news(hit) for hit in context.entries if hit.short_id in in_full)):
+                self._conversation.claim(told)
+        notes = "".join(f"# {' '.join(note.split())[:_LONGEST_NOTE]}\n" for note in self._notes[:_MOST_NOTES])
+        return f"Project memory (l-log context, already run):\n{_FRAME}.\n{shown.text}{notes}"
 
     def prompt(self) -> str:
         question = question_in(text_in(self._call.fields, "prompt"))
@@ -69,7 +78,9 @@ class Moments:
         if output := failed_output(self._call):
             occasion = f"error {output}"
             hits = self._log.about_error(output).entries if self._has_room(occasion) else []
-            return self._tell([occasion], ", on this error", hits, TOOL_BUDGET)
+            # `l-log test` has named the fix itself.
+            unnamed = [hit for hit in hits if hit.short_id not in output]
+            return self._tell([occasion], ", on this error", unnamed, TOOL_BUDGET)
         files, hits = [], []
         for file, replacements in islice(changes(self._call), _MOST_FILES):
             if self._has_room(f"file {file}") and (found := self._log.about_edit(file, replacements).entries):
@@ -87,13 +98,17 @@ class Moments:
         return ""
 
     def stop(self) -> str:
+        self._log.sync_unattended()
         # Without the agent's word on whether it was just reminded, a reminder could loop.
         if not self._call.fields or self._call.is_after_reminder:
             return ""
         if self._call.fields.get("status", "completed") != "completed":
             return ""
         last = next(self._log.filter(limit=1), None)
-        files = self._log.unlogged_files(self._conversation.began_at())
+        try:
+            files = self._log.unlogged_files(self._conversation.began_at())
+        except BlockingIOError:
+            return ""  # Someone is adding an entry just now.
         if not files or not self._conversation.claim_reminder(last.id if last else ""):
             return ""
         more = f" and {len(files) - _FILES_NAMED} more" if len(files) > _FILES_NAMED else ""

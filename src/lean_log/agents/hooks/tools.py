@@ -17,9 +17,8 @@ _EXIT_CODE = (
     r"(?im)^(?:Exit code:?|Process exited with code|<.*with exit code|Command exited with code) (-?\d+)"
 )
 _SIGN_OF_FAILURE = r"(?im)^.{0,80}(?:error\b|exception\b|fatal|panic|fail(?:ed|ure)?\b|ERR!|not found|denied)"
-# Commands that print errors which are not their own. `l-log test` gives the logged fix by itself.
-_ONLY_READS = r"\s*(?:cat|sed|nl|head|tail|rg|grep|git (?:diff|show|log|grep))\b[^&;]*$"
-_OUR_COMMAND = r"(?:^|[\s;&|(])l-log\s"
+# Commands that print errors which are not their own.
+_ONLY_READS = r"\s*(?:cat|sed|nl|head|tail|rg|grep|git (?:diff|show|log|grep)|l-log (?!test)\w+)\b[^&;]*$"
 _LONGEST_OUTPUT = 2**17
 
 
@@ -51,7 +50,7 @@ def changes(call: Call) -> Iterator[Change]:
 def failed_output(call: Call) -> str:
     """The end of what a shell command printed, if it failed."""
     command = text_in(object_in(call.fields, *_INPUT), "command")
-    if _tool_name(call) not in _SHELL_TOOLS or re.search(_OUR_COMMAND, command):
+    if _tool_name(call) not in _SHELL_TOOLS:
         return ""
     result = object_in(call.fields, *_RESULT)
     texts = [_error(call), *(text_in(result, name) for name in _OUTPUT)]

@@ -12,10 +12,10 @@ from lean_log.store.places import repository_root
 _DIFF_ATTRIBUTES = "-text -diff linguist-generated"
 
 
-def tool_settings(root: Path, log_path: Path, *, is_shared: bool = False) -> list[Change]:
-    """None for a log outside the project, or for one that git does not track because it is shared."""
+def tool_settings(root: Path, log_path: Path) -> list[Change]:
+    """None for a log outside the project."""
     log_path = Path(os.path.realpath(log_path))
-    if is_shared or not log_path.is_relative_to(root):
+    if not log_path.is_relative_to(root):
         return []
     log = log_path.relative_to(root)
     diffs = f"{_pattern(log.parent / 'diff')}/*.diff"

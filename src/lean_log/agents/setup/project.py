@@ -12,8 +12,9 @@ from lean_log.agents.setup.catalog import AGENTS, PLAIN, SHARED_RULES, Agent, ag
 from lean_log.agents.setup.check import CODEX_APPROVAL, NOT_ON_PATH, Checkup, check_up
 from lean_log.agents.setup.files import Change, Outcome, apply, is_installed
 from lean_log.agents.setup.plan import HOOKS, RULE_FILES, Plan, installed_rule
-from lean_log.log import open_log
+from lean_log.log import Log, open_log
 from lean_log.model.errors import LogFormatError
+from lean_log.model.problems import no_progress
 from lean_log.store.places import CHAT_LOG, LOG_VARIABLE, ORIGINAL_DEFAULT, find_log, repository_root
 
 
@@ -34,14 +35,17 @@ class Setup:
         self._note = note
         self._dry_run = dry_run
 
-    def install(self, *, mcp: bool, hooks: bool) -> Iterator[Outcome]:
-        log = self.log
-        # Opening it refuses a file that is no log, before anything points at it.
-        open_log(log, cwd=self._root).own_columns()
-        if not log.exists() and (self._dry_run or open_log(log, cwd=self._root).create()):
-            yield Outcome("create", log, "log")
-        plan = self._plan(log)
-        changes = tool_settings(self._root, log)
+    def install(self, *, mcp: bool, hooks: bool, will_share: bool = False) -> Iterator[Outcome]:
+        log = self.open_log()
+        if will_share:
+            # Refuses a log that cannot be shared, before anything is written.
+            log.share(dry_run=True)
+        # Refuses a file that is no log, before anything points at it.
+        log.own_columns()
+        if not log.path.exists() and (self._dry_run or log.create()):
+            yield Outcome("create", log.path, "log")
+        plan = self._plan()
+        changes = [] if will_share else self._tool_settings(log)
         for agent in self._agents():
             changes += _parts(plan, agent, mcp=mcp, hooks=hooks)
         if not self._named and (self._root / SHARED_RULES).exists():
@@ -55,10 +59,9 @@ class Setup:
 
     def check(self, *, mcp: bool, hooks: bool) -> Checkup:
         """Against what `install` would write."""
-        log = self.log
-        plan = self._plan(log)
+        log, plan = self.open_log(), self._plan()
         parts = {agent: _parts(plan, agent, mcp=mcp, hooks=hooks) for agent in self._agents()}
-        return check_up(self._root, open_log(log, cwd=self._root).path, tool_settings(self._root, log), parts)
+        return check_up(self._root, log.path, self._tool_settings(log), parts)
 
     def remove(self) -> Iterator[Outcome]:
         """With named agents, what another agent of this project also reads stays."""
@@ -77,16 +80,24 @@ class Setup:
         removals = (change._replace(is_removal=True) for change in changes)
         yield from apply(self._root, removals, dry_run=self._dry_run)
 
+    def open_log(self, on_progress: Callable[[int, int], None] = no_progress) -> Log:
+        return open_log(self._log_path, cwd=self._root, on_note=self._note, on_progress=on_progress)
+
     def _agents(self) -> list[Agent]:
         return self._named or agents_in_use(self._root) or [PLAIN]
 
-    def _plan(self, log: Path) -> Plan:
-        return Plan(self._root, log, must_name_log=log != self._default_log())
+    def _plan(self) -> Plan:
+        return Plan(self._root, self._log_path, must_name_log=self._log_path != self._default_log())
+
+    def _tool_settings(self, log: Log) -> list[Change]:
+        """git ignores a shared log and its diffs, and so do search tools."""
+        return [] if log.is_shared else tool_settings(self._root, self._log_path)
 
     @cached_property
-    def log(self) -> Path:
+    def _log_path(self) -> Path:
+        """In this worktree, even if the log is shared."""
         if self._named_log or os.environ.get(LOG_VARIABLE):
-            return Path(os.path.normpath(find_log(self._named_log, self._cwd)))
+            return Path(os.path.normpath(find_log(self._named_log, self._cwd, follow_sharing=False)))
         for name in RULE_FILES:
             if earlier := texts.log_named_in(installed_rule(self._root / name)):
                 return self._root / earlier
@@ -100,10 +111,11 @@ class Setup:
     def _default_log(self) -> Path:
         """`logs/chat.csv`, unless creating it would hide the entries of the original's default log."""
         chat, original = self._root / CHAT_LOG, self._root / ORIGINAL_DEFAULT
-        if chat.exists() or not original.is_file():
+        if find_log(chat, self._root).exists():
             return chat
+        log = open_log(original, cwd=self._root)
         try:
-            return original if any(open_log(original, cwd=self._root)) else chat
+            return original if log.is_shared or (log.path.is_file() and any(log)) else chat
         except LogFormatError as error:
             if "UTF-8" in error.cause:
                 raise

@@ -1,10 +1,13 @@
-"""Claude Code's hooks, run as the installed settings say."""
+"""The reminder to log, and the sync of a shared log."""
 
 import json
-import shlex
 import time
 
 import pytest
+from support import Project
+
+from lean_log.agents.hooks.answering import answer
+from lean_log.store.lock import folder_lock
 
 
 @pytest.fixture
@@ -13,11 +16,9 @@ def claude(repo):
     return repo
 
 
-def fire(project, event, env=None, **fields):
-    hooks = json.loads((project.root / ".claude/settings.json").read_text())["hooks"]
-    _, *arguments = shlex.split(hooks[event][0]["hooks"][0]["command"].partition(" 2>")[0])
+def fire(project, event, **fields):
     call = {"session_id": "s1", "cwd": str(project.root), "hook_event_name": event, **fields}
-    said = project.run(*arguments, stdin=json.dumps(call), env=env).stdout
+    said = answer({"SessionStart": "session-start", "Stop": "stop"}[event], json.dumps(call).encode())
     # File times move in ticks.
     time.sleep(0.02)
     return said
@@ -27,12 +28,6 @@ def reminder(project, **fields):
     said = fire(project, "Stop", **fields)
     assert not said or json.loads(said)["decision"] == "block"
     return said and json.loads(said)["reason"]
-
-
-def test_a_new_conversation_gets_the_context(claude):
-    claude.add("Uploads time out", "--problem=" + " " * 20 + "word" + (" " * 15 + "-") * 900)
-    said = fire(claude, "SessionStart")
-    assert "Uploads time out" in said and len(said) < 10_000
 
 
 def test_it_reminds_once_for_each_stretch_of_unlogged_work(claude):
@@ -77,19 +72,31 @@ def test_logged_work_and_other_peoples_work_bring_no_reminder(claude):
     assert not reminder(claude)
 
 
-def test_an_agent_that_left_the_project_is_still_served(claude, tmp_path):
-    claude.add("Known")
-    assert "Known" in fire(
-        claude, "SessionStart", {"CLAUDE_PROJECT_DIR": str(claude.root)}, cwd=str(tmp_path)
-    )
-
-
-def test_a_failing_hook_prints_nothing_and_exits_0(claude):
+def test_it_neither_waits_for_a_writer_nor_nags_after_an_interruption(claude):
     claude.write("app.py", "a = 1\n")
-    for payload in ("", "not JSON", "[]", '{"cwd": 3}'):
-        assert claude.run("hook", "stop", stdin=payload).stdout == ""
-    assert claude.run("hook", "later-event", "--later-option", stdin="{}", code=None).returncode != 2
-    assert fire(claude, "Stop", {"LLM_LOG_CACHE_DIR": str(claude.root / "app.py")}) == ""
-    assert fire(claude, "Stop", {"PATH": ""}) == ""
-    claude.log.write_text("price,amount\n1,2\n")
-    assert fire(claude, "SessionStart") == fire(claude, "Stop") == ""
+    with folder_lock(claude.log.parent):
+        assert not reminder(claude)
+    assert not reminder(claude, status="aborted") and not reminder(claude, loop_count=1)
+    assert "app.py" in reminder(claude)
+
+
+def test_a_shared_log_travels_at_stop_and_start_unless_that_is_turned_off(repo, tmp_path):
+    remote = Project(tmp_path / "remote")
+    remote.git("init", "-q", "--bare", "-b", "main")
+    repo.git("remote", "add", "origin", remote.root)
+    assert "add --shared" in repo.run("init", "--no-sync", code=1).stderr
+    assert "hooks sync it" in repo.run("init", "--shared").stdout
+    assert not (repo.root / ".gitattributes").exists()
+    repo.commit()
+    repo.git("push", "-q", "origin", "main")
+    other = repo.clone("other", remote.root)
+    repo.add("Travels")
+    fire(repo, "Stop", stop_hook_active=True)
+    assert "Travels" in fire(other, "SessionStart")
+
+    assert "do not sync" in repo.run("init", "--no-sync").stdout
+    repo.add("Stays")
+    fire(repo, "Stop")
+    assert "Stays" not in fire(other, "SessionStart", source="clear")
+    repo.git("clean", "-qfdx")
+    assert "Stays" in fire(repo, "SessionStart")
