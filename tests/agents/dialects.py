@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from story import ERROR, NEW_LINE, OLD_LINE, PROMPT
+from agents.story import ERROR, NEW_LINE, OLD_LINE, PROMPT
 
 OUTPUT = f'Traceback (most recent call last):\n  File "ship.py", line 2, in ship\n{ERROR}'
 RUN = {"command": "python ship.py"}
@@ -70,7 +70,9 @@ GEMINI = Dialect(
     {"session_id": "s", "timestamp": TIME},
     inputs(
         tool("replace", REPLACE, tool_response={"llmContent": "Successfully modified file"}),
-        tool("run_shell_command", RUN, tool_response={"llmContent": f"Output: {OUTPUT}\nExit Code: 1\nPGID: 7"}),
+        tool(
+            "run_shell_command", RUN, tool_response={"llmContent": f"Output: {OUTPUT}\nExit Code: 1\nPGID: 7"}
+        ),
     ),
     nested,
     block,
@@ -119,7 +121,9 @@ GUESTS = {
     ),
     "devin": CLAUDE._replace(
         events=WITHOUT_FAILURE_EVENT,
-        inputs=inputs(tool("edit", REPLACE), tool("exec", RUN, tool_response={"success": False, "output": OUTPUT})),
+        inputs=inputs(
+            tool("edit", REPLACE), tool("exec", RUN, tool_response={"success": False, "output": OUTPUT})
+        ),
         variables=(("DEVIN_PROJECT_DIR", "."),),
     ),
     "vs code": CLAUDE._replace(

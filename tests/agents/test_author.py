@@ -11,7 +11,9 @@ from lean_log.agents.hooks.answering import answer
 
 
 def hook_sees(project, agent, session, **fields):
-    answer("model", json.dumps({"session_id": session, "cwd": str(project.root), **fields}).encode(), agent=agent)
+    answer(
+        "model", json.dumps({"session_id": session, "cwd": str(project.root), **fields}).encode(), agent=agent
+    )
 
 
 @pytest.fixture
@@ -73,7 +75,9 @@ def test_a_flag_wins_and_neither_an_import_nor_the_library_is_signed(project, mo
     project.add("Plain")
     project.add("Flags", "--created-by-agent=Me", "--model=")
     records = [{"created_by_agent": "You"}, {"id": "old-1", "created-at": "2020-01-01"}]
-    project.run("add", "--stdin", stdin=json.dumps([{"name": "n", "problem": "p", **more} for more in records]))
+    project.run(
+        "add", "--stdin", stdin=json.dumps([{"name": "n", "problem": "p", **more} for more in records])
+    )
     log = open_log(project.log)
     log.add("Library", "p")
     signatures = [(entry.created_by_agent, entry.model) for entry in log]

@@ -12,8 +12,8 @@ import time
 
 import jsonschema
 import pytest
-from dialects import CLAUDE, CODEX, GUESTS, OUTPUT, OWN_FILE, RUN, VS_CODE_EDIT
-from story import AT_EDIT, AT_FAILURE, AT_PROMPT, AT_START, NEW_LINE, PROMPT, tell_story
+from agents.dialects import CLAUDE, CODEX, GUESTS, OUTPUT, OWN_FILE, RUN, VS_CODE_EDIT
+from agents.story import AT_EDIT, AT_FAILURE, AT_PROMPT, AT_START, NEW_LINE, PROMPT, tell_story
 from support import COMMAND, node_package, require
 
 from lean_log.agents.hooks.answering import answer
@@ -50,15 +50,25 @@ def calls(project, dialect):
             project.write("upload.py", f"TIMEOUT_SECONDS = 30\n{NEW_LINE}\n")
         ((matcher, command),) = [rest for name, *rest in handlers(project, dialect.file) if name == event]
         if dialect in OWN_FILE.values() and matcher:
-            assert re.fullmatch(matcher, fields.get("tool_name") or fields.get("toolName") or fields["source"])
-        place = {"workspace_roots": [str(project.root)]} if "cursor_version" in dialect.common else {"cwd": str(project.root)}
+            assert re.fullmatch(
+                matcher, fields.get("tool_name") or fields.get("toolName") or fields["source"]
+            )
+        place = (
+            {"workspace_roots": [str(project.root)]}
+            if "cursor_version" in dialect.common
+            else {"cwd": str(project.root)}
+        )
         named = {"hook_event_name": event} if dialect.names_event else {}
         yield event, command, {**dialect.common, **place, **named, **fields}, mark
 
 
 def in_shell(command, payload, shell=("/bin/sh", "-c"), **variables):
     result = subprocess.run(
-        [*shell, command], input=json.dumps(payload), env=os.environ | variables, capture_output=True, text=True
+        [*shell, command],
+        input=json.dumps(payload),
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
     )
     assert (result.returncode, result.stderr) == (0, "")
     return result.stdout
@@ -86,7 +96,9 @@ def test_each_moment_is_answered_in_the_agents_form_and_only_once(project, agent
 
 
 @pytest.mark.parametrize("agent", GUESTS)
-def test_a_guest_in_claude_codes_file_gets_its_own_form_and_nothing_from_a_second_file(project, agent, monkeypatch):
+def test_a_guest_in_claude_codes_file_gets_its_own_form_and_nothing_from_a_second_file(
+    project, agent, monkeypatch
+):
     for name, value in GUESTS[agent].variables:
         monkeypatch.setenv(name, value)
     own = list(calls(project, OWN_FILE[agent])) if agent in OWN_FILE else []
@@ -107,7 +119,9 @@ def test_codex_inputs_and_answers_fit_the_schemas_in_its_program(project):
                 schemas[schema["title"].replace("-", "")] = schema
     for event, command, payload, _ in calls(project, CODEX):
         jsonschema.validate(payload, schemas[f"{event.lower()}.command.input"])
-        jsonschema.validate(json.loads(in_process(command, payload)), schemas[f"{event.lower()}.command.output"])
+        jsonschema.validate(
+            json.loads(in_process(command, payload)), schemas[f"{event.lower()}.command.output"]
+        )
 
 
 def test_without_l_log_every_command_is_silent_and_succeeds_and_none_comes_before_a_tool(project):
@@ -151,7 +165,9 @@ def test_opencodes_plugin_adds_the_notes_and_does_without_l_log(project):
     command = [shutil.which("node"), "--input-type=module", "-e", PLUGIN_DRIVER, given]
     first, edit, failure, again, compacted = json.loads(subprocess.check_output(command))
     assert AT_START in first and AT_PROMPT in first and (again, compacted) == ("", first)
-    assert edit.startswith("Done\n") and AT_EDIT in edit and failure.startswith(OUTPUT) and AT_FAILURE in failure
+    assert (
+        edit.startswith("Done\n") and AT_EDIT in edit and failure.startswith(OUTPUT) and AT_FAILURE in failure
+    )
     assert json.loads(subprocess.check_output(command, env={"PATH": ""})) == ["", "Done", OUTPUT, "", ""]
 
 
@@ -167,7 +183,12 @@ def test_a_failing_hook_prints_nothing_exits_0_and_shows_in_the_check(project):
 
 
 def test_a_quiet_hook_loads_nothing_slow(project):
-    call = {"session_id": "s", "prompt": "Make the penguin wave", "tool_name": "Bash", "error": "OSError: no space"}
+    call = {
+        "session_id": "s",
+        "prompt": "Make the penguin wave",
+        "tool_name": "Bash",
+        "error": "OSError: no space",
+    }
     project.run("hook", "session-start", stdin=json.dumps(call))
     for moment in ("prompt", "tool", "stop"):
         result = project.run("hook", moment, stdin=json.dumps(call), env={"PYTHONPROFILEIMPORTTIME": "1"})

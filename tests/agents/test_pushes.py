@@ -5,9 +5,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from agents.story import AT_PROMPT, AT_START, PROMPT, tell_story
 from hypothesis import given
 from hypothesis import strategies as st
-from story import AT_PROMPT, AT_START, PROMPT, tell_story
 from support import ROOT, count_tokens
 
 from lean_log import open_log
@@ -23,7 +23,9 @@ class Agent:
         self.log = open_log(project.log, cwd=project.root)
 
     def hook(self, moment, **fields):
-        said = answer(moment, json.dumps({"session_id": "s", "cwd": str(self.project.root), **fields}).encode())
+        said = answer(
+            moment, json.dumps({"session_id": "s", "cwd": str(self.project.root), **fields}).encode()
+        )
         return json.loads(said)["hookSpecificOutput"]["additionalContext"] if said.startswith("{") else said
 
     def ask(self, prompt, **fields):
@@ -65,7 +67,9 @@ def test_nothing_comes_twice_until_a_compaction_or_a_change_of_state(agent):
     assert AT_PROMPT in agent.ask(PROMPT)
     assert agent.hook("session-start", source="startup") == agent.hook("session-start", source="resume") == ""
     assert agent.ask(f"{PROMPT} Again.") == ""
-    assert AT_PROMPT in agent.ask(PROMPT, session_id="other") and AT_PROMPT in agent.ask(PROMPT, agent_id="sub")
+    assert AT_PROMPT in agent.ask(PROMPT, session_id="other") and AT_PROMPT in agent.ask(
+        PROMPT, agent_id="sub"
+    )
     for _ in range(2):
         assert AT_START in agent.hook("session-start", source="compact")
         assert agent.hook("session-start", source="compact") == ""
@@ -77,7 +81,8 @@ def test_nothing_comes_twice_until_a_compaction_or_a_change_of_state(agent):
 
 
 def test_what_the_start_gave_in_full_is_not_pushed(agent):
-    tell_story(agent.project).add("Round invoice totals half to even", PROMPT, solution="Latest", replaces="1")
+    log = tell_story(agent.project)
+    log.add("Round invoice totals half to even", PROMPT, solution="Latest", replaces=log.get(1).id)
     assert "Latest" in agent.hook("session-start")
     assert agent.ask(PROMPT) == ""
 
@@ -90,7 +95,9 @@ def test_parallel_calls_tell_it_once(agent):
 
 def test_a_replaced_decision_gives_way_to_its_successor_at_every_moment(agent):
     error = "TimeoutError: ledger export exceeded its deadline"
-    old = agent.work("a.py", "LEDGER_DEADLINE = 30", "Ledger export deadline", cause=error, solution="Stale advice")
+    old = agent.work(
+        "a.py", "LEDGER_DEADLINE = 30", "Ledger export deadline", cause=error, solution="Stale advice"
+    )
     agent.log.add("Stream it", "Too slow", solution="Current advice", replaces=old.id)
     for said in (
         agent.ask("ledger export deadline", session_id="1"),
@@ -125,7 +132,9 @@ def test_a_patch_to_several_files_and_a_file_outside_the_project(agent, tmp_path
     agent.work("a.py", "FIRST_LIMIT = 1000", "First")
     agent.work("b c.py", "SECOND_LIMIT = 2000", "Second")
     agent.project.write("a.py", "FIRST_LIMIT = 1000\nmore = 1\n")
-    patch = "*** Update File: a.py\n@@\n FIRST_LIMIT = 1000\n+more = 1\n*** Delete File: b c.py\n*** End Patch"
+    patch = (
+        "*** Update File: a.py\n@@\n FIRST_LIMIT = 1000\n+more = 1\n*** Delete File: b c.py\n*** End Patch"
+    )
     said = agent.hook("tool", tool_name="apply_patch", tool_input={"command": patch})
     assert "First" in said and "Second" in said
     assert agent.hook("tool", tool_name="Write", tool_input={"file_path": str(tmp_path / "a.py")}) == ""
@@ -147,7 +156,10 @@ LOGGED_ERRORS = {
 @pytest.mark.parametrize(
     ("output", "fix"),
     [
-        ('Traceback:\n  File "/a/b.py", line 3\n\x1b[31mModuleNotFoundError\x1b[0m: No module named \'yaml\'', "yaml"),
+        (
+            "Traceback:\n  File \"/a/b.py\", line 3\n\x1b[31mModuleNotFoundError\x1b[0m: No module named 'yaml'",
+            "yaml",
+        ),
         ("ModuleNotFoundError: No module named 'numpy'", None),
         ("Error: connect ECONNREFUSED 127.0.0.1:5432\n    at TCPConnectWrap (node:net:1)", "postgres"),
         ("Error: connect ECONNREFUSED 127.0.0.1:6379", None),
@@ -156,8 +168,14 @@ LOGGED_ERRORS = {
         ("./release.sh: line 12: jq: command not found", "jq"),
         ("bash: line 1: rg: command not found", None),
         ("Error: listen EADDRINUSE: address already in use :::3000", "port"),
-        ("main.c:(.text+0x1b): undefined reference to `sqrt'\ncollect2: error: ld returned 1 exit status", "symbol"),
-        ("main.c:(.text+0x1b): undefined reference to `pow'\ncollect2: error: ld returned 1 exit status", None),
+        (
+            "main.c:(.text+0x1b): undefined reference to `sqrt'\ncollect2: error: ld returned 1 exit status",
+            "symbol",
+        ),
+        (
+            "main.c:(.text+0x1b): undefined reference to `pow'\ncollect2: error: ld returned 1 exit status",
+            None,
+        ),
         ("git@host: Permission denied (publickey).\nfatal: Could not read from remote repository.", "key"),
         ("cat: /etc/shadow: Permission denied", None),
         ("error: build failed\nExit code 1", None),
@@ -165,7 +183,9 @@ LOGGED_ERRORS = {
 )
 def test_a_failed_command_gets_the_fix_for_its_own_error_only(folder, output, fix):
     agent = Agent(folder)
-    agent.log.add_all({"name": "Bug", "problem": text, "solution": name} for name, text in LOGGED_ERRORS.items())
+    agent.log.add_all(
+        {"name": "Bug", "problem": text, "solution": name} for name, text in LOGGED_ERRORS.items()
+    )
     said = agent.fail(output)
     assert [line.rpartition("Solution: ")[2] for line in said.splitlines()[1:]] == ([fix] if fix else [])
 
@@ -223,7 +243,9 @@ def test_without_a_cache_only_the_start_speaks(agent, monkeypatch):
 def test_a_large_log_is_indexed_behind_the_hooks_back(agent):
     tell_story(agent.project)
     with agent.project.log.open("a") as file:
-        file.writelines(f"id-{n},Filler {n},,{'Some words here. ' * 30},Done{',' * 11}\n" for n in range(4000))
+        file.writelines(
+            f"id-{n},Filler {n},,{'Some words here. ' * 30},Done{',' * 11}\n" for n in range(4000)
+        )
     assert "being indexed" in agent.hook("session-start")
     deadline = time.monotonic() + 120
     while not (said := agent.ask(PROMPT)) and time.monotonic() < deadline:

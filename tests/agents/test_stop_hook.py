@@ -73,6 +73,7 @@ def test_logged_work_and_other_peoples_work_bring_no_reminder(claude):
 
 
 def test_it_neither_waits_for_a_writer_nor_nags_after_an_interruption(claude):
+    fire(claude, "SessionStart")
     claude.write("app.py", "a = 1\n")
     with folder_lock(claude.log.parent):
         assert not reminder(claude)

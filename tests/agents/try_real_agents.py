@@ -12,8 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from mock_model import MockModel
-from story import AT_EDIT, AT_FAILURE, AT_PROMPT, AT_START, NEW_LINE, OLD_LINE, PROMPT, tell_story
+from agents.mock_model import MockModel
+from agents.story import AT_EDIT, AT_FAILURE, AT_PROMPT, AT_START, NEW_LINE, OLD_LINE, PROMPT, tell_story
 from support import Project
 
 FAIL, ADD, END_TURN = "python ship.py", "l-log add Fewer --problem=p --solution=s", (None, None)

@@ -21,11 +21,12 @@ _FAILED_TEST = r"FAIL|[●✕×✖] |^\s*not ok "
 _AFTER_PREFIX = r"(?<=[:!\])]) +"
 # What differs between two runs: addresses, durations, places in a file, and paths that are not quoted.
 _VOLATILE = r"""0x[0-9a-f]+|\b\d+(?:\.\d+)? ?m?s\b|\bline \d+|(?<!\S)[^\s'"`‘“]*[/\\]\S*"""
-_SAY_NOTHING = STOP_WORDS | {"error", "err", "fatal", "failed", "exit", "code", "status", "command", "e"}
+_SAY_NOTHING = STOP_WORDS | {"error", "err", "fatal", "failed", "exit", "code", "status", "e"}
 # So many words identify an error.
 _TELLING = 3
 _MOST_WORDS = 12
 _LINES_AT_EACH_END = 6
+_MOST_TESTS = 60
 _LONGEST_LINE = 400
 _CANDIDATES = 20
 _WEIGHTS = (1, 0, 2, 1, 1)
@@ -97,7 +98,7 @@ def _quoting_entries(index: Index, lines: list[str]) -> list[Entry]:
 
 def _may_know_a_test(index: Index, lines: list[str]) -> bool:
     """Loading every runner's parser doubles a hook's time, so first see whether a failed test is named."""
-    for line in _ends(list(filter(re.compile(_FAILED_TEST).search, lines))):
+    for line in list(dict.fromkeys(filter(re.compile(_FAILED_TEST).search, lines)))[:_MOST_TESTS]:
         # A test's name is some part of its line.
         for part in re.split(r"FAIL(?:ED)?|::|[/›>(\[]| - | \.\.\. ", line):
             name = " ".join(re.findall(r"[^\W_]+", part.lower()))

@@ -39,8 +39,9 @@ def changes(call: Call) -> Iterator[Change]:
     for path, hunks in zip(parts[::2], parts[1::2], strict=True):
         yield Change(folder / path, _replacements_in(hunks))
     by_path: dict[str, list[tuple[str, str]]] = {}
-    for edit in given.get("edits") or given.get("replacements") or [given]:
-        if path := text_in({**given, **edit}, "file_path", "filePath", "path"):
+    several = given.get("edits") or given.get("replacements")
+    for edit in several if isinstance(several, list) else [given]:
+        if isinstance(edit, dict) and (path := text_in({**given, **edit}, "file_path", "filePath", "path")):
             replacements = by_path.setdefault(path, [])
             if old := text_in(edit, "old_string", "oldString", "old_str"):
                 replacements.append((old, text_in(edit, "new_string", "newString", "new_str")))
