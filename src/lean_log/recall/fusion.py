@@ -33,7 +33,9 @@ _ECHO_OF_WORDS = 0.75
 # A finalist whose merit is 0.23 lower gets half the score.
 _SCORE_FALL = 3
 # A small log says little about how alike its entries usually are, so these stand in for more.
-_USUAL_PRIOR = (0.05,) * 8
+_USUAL_PRIOR = (0.03,) * 16
+# A question that resembles every entry names the project's field, and no entry in it.
+_USUAL_WEIGHT = 2
 _CHANCE_GROWTH = 0.06
 _EVIDENCE_OF_WORDS = 0.2
 # Confidence runs in straight lines between these points.
@@ -143,7 +145,7 @@ def _merit(like: _Likeness, words: _Words) -> float:
 def _chance(wholes: Collection[float]) -> float:
     """The likeness that means nothing. The more entries there are, the more alike the best is by chance."""
     usual = float(np.mean([*wholes, *_USUAL_PRIOR]))
-    return usual + _CHANCE_GROWTH * math.log(max(1, len(wholes) / 100))
+    return _USUAL_WEIGHT * usual + _CHANCE_GROWTH * math.log(max(1, len(wholes) / 100))
 
 
 def _confidence(like: _Likeness, words: _Words, chance: float) -> float:
