@@ -68,7 +68,14 @@ class Files:
             return b""
 
     def holds(self, path: str, line: Added) -> bool:
-        return _bare(line.text) in self._bare_content(path)
+        text, content = line.text.strip(), self.content(path)
+        if text + b"\n" in content:
+            return True
+        if _bare(text) not in self._bare_content(path):
+            return False
+        # Without white space, `tries = 3` would be found in `tries = 30`.
+        ending = re.search(rb"([=.:<>+*/-]?)\s*\b(\w+)$", text)
+        return not ending or bool(re.search(re.escape(ending[1]) + rb"[\s(]*" + ending[2] + rb"\b", content))
 
     def kept(self, lines: Iterable[Added]) -> Iterator[Added]:
         """The lines that are still in their own files."""

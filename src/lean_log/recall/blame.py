@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from functools import cache
 from itertools import groupby
-from pathlib import Path
 
 from lean_log.index.diffs import DiffIndex, with_diffs
 from lean_log.index.entries import Index
@@ -14,7 +13,7 @@ from lean_log.model.origins import Lines
 from lean_log.recall.file_commits import commits_by_sha
 from lean_log.recall.lines import Tracer, split_lines
 from lean_log.recall.targets import Target, no_such_file
-from lean_log.vcs.blame import Blamed, blame, cut_commits, is_later
+from lean_log.vcs.blame import Blamed, blame, is_later
 
 _LARGEST_FILE = 16 * 2**20
 
@@ -39,7 +38,8 @@ def lines_by_writer(
     writers = with_diffs(source, find_writers)
     if commits and source.repository:
         rest = {line: origin.sha for line, origin in blamed.items() if origin.sha and line not in writers}
-        writers = writers | _commits(source, source.repository, rest)
+        found = commits_by_sha(source.repository, sorted(set(rest.values())), source.note)
+        writers = writers | {line: found[sha] for line, sha in rest.items()}
     runs = (list(run) for _, run in groupby(lines, writers.get))
     return [Lines(run[0], run[-1], writers.get(run[0])) for run in runs]
 
@@ -81,12 +81,3 @@ def _movers(source: Source, movers: Mapping[int, Entry], blamed: Mapping[int, Bl
         return not sha or is_later(source.repository or source.cwd, sha, entry.last_commit_short_sha)
 
     return {line: movers[line] for line in movers.keys() & blamed if is_own(blamed[line].sha, movers[line])}
-
-
-def _commits(source: Source, root: Path, shas: Mapping[int, str]) -> dict[int, Entry]:
-    if not shas:
-        return {}
-    commits = commits_by_sha(root, sorted(set(shas.values())))
-    for sha in sorted(cut_commits(root) & commits.keys()):
-        source.note(f"this shallow clone starts at {commits[sha].id}, so its lines may be older")
-    return {line: commits[sha] for line, sha in shas.items()}

@@ -96,7 +96,9 @@ class Tracer:
 
     def _repeaters(self, change: Change, runs: list[Run]) -> set[str]:
         """Later entries that added these lines though nobody had removed them, as after a squash merge."""
-        matches = (match for run in runs for match in run.matches)
+        # One line alone may well have been written twice.
+        least = min(2, len(change.after) - 1)
+        matches = (match for run in runs if len(run.matches) >= least for match in run.matches)
         places = {match.theirs.start for match in matches if change.new_places.intersection(match.ours)}
         again = filter(self._file.is_unique, places.intersection(self.writers) - self._settled)
         return {self.writers[place].id for place in again}
@@ -107,7 +109,9 @@ class Tracer:
         if len(every_diff := self._diffs.touching(path, most + 1)) <= most:
             return set(every_diff)
         found: set[str] = set()
-        for place in places.union(*map(self._neighbours, places)).intersection(self._worded):
+        for place in places.union(*(self._neighbours(place, 2) for place in places)).intersection(
+            self._worded
+        ):
             found.update(self._changing(path, place))
         for neighbours in filter(None, set(map(self._neighbours, places))):
             found.update(self._few(path, self._diffs.showing(path, self._texts(neighbours), _TOO_MANY)))
@@ -126,10 +130,10 @@ class Tracer:
     def _worded(self) -> list[int]:
         return [place for place, line in enumerate(self._file.bare) if any(map(str.isalnum, line))]
 
-    def _neighbours(self, place: int) -> tuple[int, ...]:
-        """The nearest line with a word on each side."""
+    def _neighbours(self, place: int, count: int = 1) -> tuple[int, ...]:
+        """The nearest lines with a word on each side."""
         above, below = bisect_left(self._worded, place), bisect_right(self._worded, place)
-        return (*self._worded[max(0, above - 1) : above], *self._worded[below : below + 1])
+        return (*self._worded[max(0, above - count) : above], *self._worded[below : below + count])
 
     def _texts(self, places: Iterable[int]) -> list[str]:
         return [self._file.lines[place] for place in places]

@@ -41,7 +41,9 @@ def explain(source: Source, typed: str, limit: int | None, *, commits: bool) -> 
         target = target_named(source, place.path)
         origins, total = source.ask(lambda index: _origins_of_file(source, index, target, limit))
         if not total and commits and source.repository:
-            origins = [Origin(commit) for commit in commits_touching(source.repository, target.name)]
+            origins = [
+                Origin(commit) for commit in commits_touching(source.repository, target.name, source.note)
+            ]
         if not (total or origins or target.file.exists()):
             raise no_such_file(source, target)
         return Explanation(place, origins[:limit], total or len(origins))
