@@ -33,6 +33,13 @@ class Work(NamedTuple):
     redactions: int
     checkpoint: Checkpoint
 
+    def below(self, folder: str) -> "Work":
+        """A submodule's work, with paths from the top of its superproject."""
+        left_out = {folder + path: reason for path, reason in self.left_out.items()}
+        patch = b"".join(fitting.moved_below(folder, file) for file in split_patch(self.patch))
+        files = [folder + path for path in self.files]
+        return self._replace(patch=patch and _preface(left_out) + patch, files=files, left_out=left_out)
+
 
 class Recorder:
     """Call it under the log's write lock, which also guards the private index."""

@@ -1,5 +1,6 @@
 """From git's patch to the one that is saved: within the size limit, and without secrets."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -37,6 +38,14 @@ def over_the_limit(sizes: dict[str, int]) -> list[str]:
         else:
             room -= size
     return left_out
+
+
+def moved_below(folder: str, file: FilePatch) -> bytes:
+    header, hunk_start, rest = file.data.partition(b"\n@@ ")
+    before_a_path = rb'(?m)^(?:diff --git "?a/|--- "?a/|\+\+\+ "?b/|rename (?:from|to) "?)'
+    header = re.sub(before_a_path, lambda found: found[0] + os.fsencode(folder), header)
+    header = re.sub(rb'\A.* "?b/', lambda found: found[0] + os.fsencode(folder), header)
+    return header + hunk_start + rest
 
 
 def is_secret_patch(file: FilePatch) -> bool:

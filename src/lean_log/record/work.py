@@ -28,13 +28,17 @@ _LEFT_OUT: "dict[Reason, str]" = {
 
 
 class AddOptions(NamedTuple):
-    """`root` is the repository whose work is recorded. `also_files` join those that the diff names."""
+    """`root` is the repository whose work is recorded, unless the command ran in a `submodule` of it.
+
+    `also_files` join those that the diff names.
+    """
 
     root: Path | None
     diff: bool
     diff_base: str | None
     redact: bool
     also_files: tuple[str, ...] = ()
+    submodule: Path | None = None
 
 
 def last_with_work(log: Snapshot) -> Entry | None:
@@ -63,7 +67,10 @@ def read_git(log: Snapshot, options: AddOptions, note: Note) -> "tuple[Recorder 
     recorder = work = None
     try:
         git = QuickGit(options.root)
-        recorder = Recorder(read_checkout(git), log, keep_secrets=not options.redact)
+        checkout = read_checkout(git)
+        if options.submodule:
+            checkout = read_checkout(QuickGit(options.submodule))._replace(short_sha=checkout.short_sha)
+        recorder = Recorder(checkout, log, keep_secrets=not options.redact)
         if options.diff:
             git.require_version()
             work = recorder.work(last_with_work(log), options.diff_base)
@@ -73,6 +80,8 @@ def read_git(log: Snapshot, options: AddOptions, note: Note) -> "tuple[Recorder 
         note(f"no diff: {error}; check the permissions and the free disk space")
     if work is None:
         return recorder, None
+    if options.submodule:
+        work = work.below(options.submodule.relative_to(options.root).as_posix() + "/")
     _report(work, note)
     return recorder, work._replace(files=sorted(in_short(work.files)))
 
