@@ -340,7 +340,7 @@ class Log:
         from lean_log.record.removal import take_out
 
         with self._edit(must_exist=True) as log:
-            return take_out(log, entry, self._source.note)
+            return take_out(log, entry, self._source.note, shared=self.is_shared)
 
     def redact(self, text: str) -> Redacted:
         """Mask a leaked value in the log, its diffs and every copy, and keep it from coming back."""
