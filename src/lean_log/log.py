@@ -19,7 +19,7 @@ from lean_log.model.errors import EntryNotFoundError
 from lean_log.model.problems import Problem, ignore, no_progress
 from lean_log.model.references import no_entries
 from lean_log.model.schema import POSITION
-from lean_log.store.checkout import current_branch
+from lean_log.store.checkout import current_branch, repository_root
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.places import find_log, log_of_main_work_tree, repository_of
 from lean_log.store.sharing import Sharing, sharing_of
@@ -412,7 +412,9 @@ class Log:
         from lean_log.record.watch import Watch
         from lean_log.record.work import AddOptions
 
-        options = AddOptions(self.repository, diff, diff_base, redact, tuple(also_files))
+        here = repository_root(self._source.cwd)
+        submodule = here if here != self.repository else None
+        options = AddOptions(self.repository, diff, diff_base, redact, tuple(also_files), submodule)
         self._mind_git()
         fresh = [entry_from(draft.cells) for draft in drafts if not draft.is_import]
         candidates = possible_twins(self._source, fresh)
