@@ -27,7 +27,7 @@ PROGRAMS = {
 }
 PHONE = {"width": 320, "height": 640}
 # Only a failing test waits this long.
-PATIENCE_MS = int(os.environ.get("PAT", 60_000))
+PATIENCE_MS = 60_000
 
 
 @contextmanager

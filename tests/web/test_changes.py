@@ -3,13 +3,14 @@
 import os
 import shlex
 import subprocess
-import sys
+import threading
 
 import pytest
 from playwright.sync_api import expect
 from support import COMMAND, shared
 
 from lean_log import open_log
+from lean_log.index import build
 from web.driving import (
     EXAMPLE,
     expect_names,
@@ -135,25 +136,19 @@ def test_a_stopped_server_is_noticed_at_any_scroll_position_and_its_return_too(p
             server.terminate()
 
 
-def test_a_large_log_shows_its_last_rows_until_it_is_indexed(serve, page, folder):
+def test_a_large_log_shows_its_last_rows_until_it_is_indexed(serve, page, folder, monkeypatch):
     write_rows(folder.log, [{"action": "word " * 300}] * 1000)
-    # The server as it runs, but for an indexing that waits for this test.
-    script = f"""
-import pathlib, time
-from lean_log.cli.main import viewer
-from lean_log.index import build
-insert_rows = build.insert_rows
-def held_back(*arguments):
-    while not pathlib.Path({str(folder.root / "go")!r}).exists():
-        time.sleep(0.02)
-    return insert_rows(*arguments)
-build.insert_rows = held_back
-viewer()
-"""
-    visit(page, serve(folder.log, command=[sys.executable, "-c", script]), "timeline")
+    may_index, insert_rows = threading.Event(), build.insert_rows
+
+    def held_back(*arguments):
+        may_index.wait(60)
+        return insert_rows(*arguments)
+
+    monkeypatch.setattr(build, "insert_rows", held_back)
+    visit(page, serve(folder.log), "timeline")
     expect(page.locator(".showing")).to_have_text("Showing the file's last 30 entries")
     expect_names(page, numbered(*range(999, 969, -1)))
-    folder.write("go", "")
+    may_index.set()
     expect(page.locator(".showing")).to_have_text("Showing 30 of 1,000 entries")
     expect(page.locator(".card .index").first).to_have_text("#999")
 

@@ -13,7 +13,8 @@ from web.driving import (
 )
 
 # For each element with this text: whether every line of it lies inside the window and each box around it.
-WHOLLY_SHOWN = """text => [...document.querySelectorAll("main bdi")].filter(e => e.textContent === text).map(e => {
+WHOLLY_SHOWN = """text => [...document.querySelectorAll("main bdi")]
+.filter(e => e.textContent === text).map(e => {
     const range = document.createRange();
     range.selectNodeContents(e);
     const boxes = [];

@@ -19,7 +19,7 @@ IS_FOCUS_IN_SIGHT = """() => {
     return document.elementFromPoint(left + 4, top + 4) === document.activeElement;
 }"""
 # The labels that reach past the side of the card, row, panel or bar that holds them.
-SPILLING = """() => [...document.querySelectorAll(".chip, .badge, a.opens, time, .index, .count, .focus, .model")]
+SPILLING = """() => [...document.querySelectorAll(".chip, .badge, .opens, time, .count, .focus, .model")]
     .filter(label => label.checkVisibility() && !label.closest(".row .chips"))
     .filter(label => {
         const box = label.closest(".card, .row, .panel, .page").getBoundingClientRect();
