@@ -7,6 +7,7 @@ from pathlib import Path
 from lean_log.index.diffs import DiffIndex, with_diffs
 from lean_log.index.entries import NO_LIMIT, Index
 from lean_log.index.forms import word_forms
+from lean_log.index.text import WEIGHTS
 from lean_log.index.words import query_words
 from lean_log.model.browsing import Archive, Label, Stem
 from lean_log.model.entry import Entry
@@ -17,7 +18,6 @@ from lean_log.model.patch import split_patch
 from lean_log.model.schema import with_breaks
 from lean_log.model.stats import GROUPS, values_in
 from lean_log.recall.cards import Cards, edges_at, missing_ends
-from lean_log.recall.search import _WEIGHTS as WEIGHTS
 from lean_log.recall.selection import pinned_rules
 from lean_log.recall.touched import entries_touching
 from lean_log.store.diffs import DiffFolder
