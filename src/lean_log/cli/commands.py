@@ -7,6 +7,8 @@ import typer
 from typer.core import TyperCommand
 from typer.main import get_command
 
+from lean_log.model.errors import InputError
+
 # For each job, its commands as "module.function" under lean_log.cli, in the order that help shows.
 GROUPS = {
     "every task": {
@@ -41,6 +43,7 @@ HIDDEN = ("hook",)
 ALIASES = {"ls": "list"}
 # Their words are a query or a secret, in which `--force` or `-x` is ordinary text.
 _QUERY_COMMANDS = ("search", "context", "redact")
+_OF_SEVERAL_LOGS = ("search", "context")
 
 
 def plain_typer(*, completion: bool = False) -> typer.Typer:
@@ -67,6 +70,8 @@ class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         end = args.index("--") if "--" in args else len(args)
         ctx.meta["after_dashes"] = args[end + 1 :] if end < len(args) else None
+        if self.name not in _OF_SEVERAL_LOGS and sum(a.partition("=")[0] == "--log" for a in args[:end]) > 1:
+            raise InputError(f"{self.name} takes one --log", "only context and search read several")
         # A leading space, which values lose again, keeps such text from being read as an option.
         return super().parse_args(ctx, [f" {a}" if self._is_text(a) else a for a in args[:end]] + args[end:])
 

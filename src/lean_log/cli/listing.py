@@ -12,7 +12,7 @@ from lean_log.log import Log
 from lean_log.model.entry import Entry
 from lean_log.model.errors import InputError
 from lean_log.model.schema import COLUMNS, POSITION, column_named, split_list
-from lean_log.render.machine import NO_ENTRIES, STATE, entries_csv, entries_json, telling_columns
+from lean_log.render.machine import LOG, NO_ENTRIES, STATE, entries_csv, entries_json, telling_columns
 
 
 class Listing(NamedTuple):
@@ -49,6 +49,8 @@ def show_answer(log: Log, entries: Sequence[Entry], listing: Listing) -> None:
     """For entries that were asked for, where a replaced one must not pass as current."""
     if listing.style == "csv" and not listing.columns:
         listing = listing._replace(columns=tuple(telling_columns(entries)))
+    elif listing.columns and any(entry.log for entry in entries):
+        listing = listing._replace(columns=(*(name for name in listing.columns if name != LOG), LOG))
     show_entries(log, entries, listing)
 
 
@@ -79,7 +81,7 @@ def show_entries(log: Log, entries: Iterable[Entry], listing: Listing, *, keep_l
 
 
 def checked_column(log: Log, name: str) -> str:
-    if name is STATE or name in POSITION or name in log.own_columns():
+    if name is STATE or name is LOG or name in POSITION or name in log.own_columns():
         return name
     if name.lower() == STATE:
         return STATE

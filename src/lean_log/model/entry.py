@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from types import MappingProxyType
 from typing import Generic, TypeVar
 
@@ -29,7 +30,7 @@ class _Cell(Generic[Value]):
 class Entry:
     """An entry: typed attributes, and `entry["tech-stack"]` for a cell's text."""
 
-    __slots__ = ("cells", "extra", "index", "look_up_standing")
+    __slots__ = ("cells", "extra", "index", "log", "look_up_standing")
 
     id = _Cell("id", str)
     name = _Cell("name", str)
@@ -55,6 +56,8 @@ class Entry:
         self.extra = extra
         # None when the entry was read from the end of the log without counting the rest.
         self.index = index
+        # Set only where several logs were asked.
+        self.log: Path | None = None
         # A state depends on other rows, so the log works it out, and only if someone asks.
         self.look_up_standing: Callable[[Entry], Standing] = Entry.standing_alone
 
@@ -64,6 +67,10 @@ class Entry:
 
     def with_standing(self, standing: Standing) -> "Entry":
         self.look_up_standing = partial(_known, standing)
+        return self
+
+    def from_log(self, path: Path) -> "Entry":
+        self.log = path
         return self
 
     def standing_alone(self) -> Standing:

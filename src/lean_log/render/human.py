@@ -20,7 +20,7 @@ from lean_log.model.patch import split_patch
 from lean_log.model.references import id_start
 from lean_log.model.schema import LIST_COLUMNS, TIME_COLUMNS, split_list
 from lean_log.model.state import SOLVED, State, state_words
-from lean_log.render.machine import STATE
+from lean_log.render.machine import LOG, STATE, cell_of
 from lean_log.render.text import local_time, plain, segments
 
 _ROWS_PER_TABLE = 500
@@ -83,7 +83,7 @@ def _field(entry: Entry, column: str) -> Text:
         return text(", ".join(split_list(entry[column])), _STYLES.get(column, ""))
     if column in ("problem", "cause", "solution", "action"):
         return rich_cell(entry[column])
-    return text(entry[column], _STYLES.get(column, ""))
+    return text(cell_of(entry, column), _STYLES.get(column, ""))
 
 
 def _short_id(entry: Entry) -> Text:
@@ -92,6 +92,8 @@ def _short_id(entry: Entry) -> Text:
 
 def state_label(entry: Entry) -> Text:
     """In words as well as colour, with the entry that decides it."""
+    if isinstance(entry, Commit):
+        return text(entry.label, "dim")
     state, solved_by, successors = entry.standing
     words = state_words(state)
     if deciders := [solved_by] if solved_by else successors:
@@ -164,6 +166,8 @@ def _entry_table(entries: list[Entry], width: int, compact: bool) -> Table:
         standing = Text.assemble(_short_id(entry), " ", state_label(entry))
         name = text(entry.name or "(no name)", "bold")
         lines = [Text.assemble(standing, " ", name)]
+        if entry.log:
+            lines.append(text(cell_of(entry, LOG), "dim"))
         if not is_wide:
             lines.append(Text.assemble(when, " ", tags))
         if not compact:

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from lean_log.model.commit import Commit
 from lean_log.model.entry import Entry
 from lean_log.model.schema import COLUMNS, FORMULA_STARTS, csv_cell, one_line
+from lean_log.store.places import shown_path
 
 NO_ENTRIES = "No log entries found.\n"
 _BATCH = 512
@@ -16,6 +18,7 @@ class _Derived(str):
 
 
 STATE = _Derived("state")
+LOG = _Derived("log")
 
 
 def csv_line(cells: Iterable[object]) -> str:
@@ -38,6 +41,8 @@ def json_line(value: object) -> str:
 
 
 def cell_of(entry: Entry, column: str) -> str:
+    if column is LOG:
+        return shown_path(entry.log) if entry.log else ""
     return entry.state if column is STATE else entry[column]
 
 
@@ -45,6 +50,9 @@ def entry_record(entry: Entry) -> dict[str, str]:
     """The filled cells, the state, and the entry that decides it."""
     state, solved_by, successors = entry.standing
     derived = {"state": state, "solved-by": solved_by, "replaced-by": ",".join(successors)}
+    if isinstance(entry, Commit):
+        derived = {"state": "reverted" if entry.reverted_by else "commit", "reverted-by": entry.reverted_by}
+    derived["log"] = cell_of(entry, LOG)
     return entry.to_dict() | {key: value for key, value in derived.items() if value}
 
 
@@ -59,9 +67,14 @@ def entries_json(entries: Iterable[Entry], columns: Sequence[str] = ()) -> Itera
 
 def telling_columns(entries: Sequence[Entry]) -> Sequence[str]:
     """For an answer. Every other state shows in an entry's own cells, but `replaced` needs a column."""
-    if all(entry.state != "replaced" for entry in entries):
-        return ()
-    return [*(column for column in COLUMNS if any(entry[column] for entry in entries)), STATE]
+    derived = [STATE] if any(entry.state == "replaced" for entry in entries) else []
+    if any(entry.log for entry in entries):
+        derived.append(LOG)
+    return (
+        [*(column for column in COLUMNS if any(entry[column] for entry in entries)), *derived]
+        if derived
+        else ()
+    )
 
 
 def entries_csv(entries: Iterable[Entry], columns: Sequence[str] = ()) -> Iterator[str]:
