@@ -1,6 +1,7 @@
 import os
 import re
 import runpy
+import shlex
 import shutil
 import subprocess
 import sys
@@ -58,3 +59,18 @@ def test_commands_print_what_the_page_shows(folder, page, monkeypatch):
     monkeypatch.setenv("HOME", str(folder.root.parent))
     shown, real = transcripts.shown_and_real(page.read_text("utf-8"), folder.root)
     assert shown and real == shown, transcripts.__doc__
+
+
+def test_the_readme_shows_real_output(folder):
+    readme, tutorial = (page.read_text("utf-8") for page in (PAGES[0], transcripts.PAGES[0]))
+    first = transcripts.BLOCK.search(readme)
+    arguments = shlex.split(first["commands"].rpartition(".venv/bin/l-log ")[2])
+    assert folder.run(*arguments, cwd=ROOT).stdout == first["output"]
+    excerpts = re.findall(r"(?m)^\$ (.*\n)((?:[^`\n].*\n)+)", readme)
+    assert len(excerpts) == 2
+    blocks = [block for block in transcripts.BLOCK.finditer(tutorial) if block["output"]]
+    for command, output in excerpts:
+        shown = [
+            transcripts.comparable([block["output"]]) for block in blocks if command in block["commands"]
+        ]
+        assert transcripts.comparable([output]) in shown
