@@ -5,12 +5,14 @@ import random
 import stat
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
 from support import COMMAND
 
 from lean_log import LogFormatError, open_log
+from lean_log.store.lock import folder_lock
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and permissions")
 
@@ -146,3 +148,39 @@ def test_a_line_that_no_row_could_be_is_refused_by_its_number(folder):
     folder.write("logs/chat.csv", "id,name,problem\na-1,n,p\n" + "x" * 70_000_000 + "\na-2,n,p\n")
     with pytest.raises(LogFormatError, match="line 3 "):
         list(open_log(folder.log))
+
+
+def test_processes_with_different_temporary_folders_share_one_lock(folder, tmp_path):
+    trying = """
+import pathlib, sys
+from lean_log.store.lock import folder_lock
+try:
+    with folder_lock(pathlib.Path(sys.argv[1]), wait=False):
+        print("free")
+except BlockingIOError:
+    print("held")
+"""
+    elsewhere = os.environ | dict.fromkeys(["TEMP", "TMP", "TMPDIR", "LOCALAPPDATA"], str(tmp_path))
+    command = [sys.executable, "-c", trying, folder.root]
+    with folder_lock(folder.root):
+        assert subprocess.check_output(command, env=elsewhere, text=True) == "held\n"
+    assert subprocess.check_output(command, env=elsewhere, text=True) == "free\n"
+
+
+def test_a_rewrite_beside_a_reader_succeeds(folder):
+    log = open_log(folder.log)
+    log.add("First", "p", diff=False)
+    reader = folder.log.open("rb")
+    closing = threading.Timer(0.3, reader.close)
+    closing.start()
+    log.update(0, solution="edited")
+    closing.join()
+    assert log.get(0).solution == "edited"
+
+
+@pytest.mark.parametrize("style", [[], ["--human"]])
+def test_a_closed_pipe_is_no_error(folder, style):
+    open_log(folder.log).add_all([{"name": "Task", "problem": "p " * 500}] * 3, diff=False)
+    process = start(*COMMAND, "list", folder.log, *style)
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == ("", 0)
