@@ -3,6 +3,7 @@
 import functools
 import inspect
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,6 +13,7 @@ import typer
 from lean_log.cli.output import IndexProgress, Style, note
 from lean_log.log import Log, open_log
 from lean_log.model.errors import InputError
+from lean_log.store.places import find_log
 
 if TYPE_CHECKING:
     from lean_log.model.filters import Filter
@@ -20,6 +22,9 @@ Command = Callable[..., None]
 LogOption = Annotated[str | None, typer.Option("--log", metavar="PATH", help="The log to use.")]
 Human = Annotated[bool, typer.Option("--human", help="For people: colour and layout.")]
 Words = list[str] | None
+LogsOption = Annotated[
+    Words, typer.Option("--log", metavar="PATH", help="The log to use. Repeat it to read several.")
+]
 Since = Annotated[str | None, typer.Option(metavar="TIME", help="A date, yesterday, 7d or 2h.")]
 Until = Annotated[str | None, typer.Option(metavar="TIME", help="A date counts to its end.")]
 Tags = Annotated[Words, typer.Option(metavar="A,B", help="Any of these tags.")]
@@ -56,21 +61,33 @@ def log_and_words(
     return open_log(option, on_note=note, on_progress=IndexProgress()), rest
 
 
-def log_and_query(given: Words, option: str | None, *, needs: str = "") -> tuple[Log, str]:
-    """A query may itself name a CSV file, so only one that exists is taken for the log."""
+def logs_and_query(given: Words, named: Words, *, needs: str = "") -> tuple[list[Log], str]:
+    """`named` has each `--log`. Without any, the first word may be the log."""
     query = [word.strip() for word in given or []]
-    if not query or os.path.exists(query[0]) or _is_meant_as_log(query):
-        log, rest = log_and_words(query, option, needs=needs)
-        if len(rest) < len(query) and not log.path.exists():
-            note(f"there is no log at {query[0]}")
-        return log, " ".join(rest).strip()
-    return log_and_words(None, option)[0], " ".join(query).strip()
+    if needs and not query:
+        raise InputError(f"{needs} is missing", "see the command's --help")
+    paths: list[str | None] = [*(named or [])]
+    if not paths and len(query) > bool(needs) and _names_a_log(query, is_question=not needs):
+        paths = [query.pop(0)]
+    logs = [log_and_words(None, path)[0] for path in paths or [None]]
+    for path, log in zip(paths, logs, strict=False):
+        if not log.path.exists():
+            note(f"there is no log at {path}")
+    return logs, " ".join(query).strip()
 
 
-def _is_meant_as_log(query: list[str]) -> bool:
-    """Rules name the log before there is one: `context logs/chat.csv`, `search chat.csv WORDS`."""
-    path = Path(query[0])
-    return " " not in query[0] and (path.parent.name == "logs" or path.name in ("chat.csv", "example.csv"))
+def _names_a_log(query: list[str], *, is_question: bool) -> bool:
+    """A question may be about a CSV file, while rules name the log even before there is one."""
+    first = query[0]
+    if not first.lower().endswith(".csv"):
+        return False
+    if os.path.exists(find_log(first, Path.cwd())):
+        return True
+    if " " in first and len(query) == 1:
+        return False
+    is_named_like_one = re.search(r"(?i)(?:\b|_)(?:logs?|chat|example)(?:\b|_)", first) is not None
+    has_folder = Path(first).name != first
+    return is_named_like_one or not is_question or (has_folder and len(query) > 1)
 
 
 def with_options(**groups: Callable[..., object]) -> Callable[[Command], Command]:

@@ -1,20 +1,24 @@
 """Commands that find what matters: `search` and `context`."""
 
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated
 
 import typer
 
 from lean_log.cli.listing import Listing, listing_options, show_answer, show_latest
 from lean_log.cli.options import (
-    LogOption,
+    LogsOption,
     Words,
     filter_options,
-    log_and_query,
+    logs_and_query,
     style_options,
     with_options,
     words,
 )
 from lean_log.cli.output import Style, console, note, write
+from lean_log.log import Log
+from lean_log.model.entry import Entry
 from lean_log.model.errors import InputError
 from lean_log.model.filters import Filter
 
@@ -24,18 +28,38 @@ def search(
     *,
     given: Annotated[Words, words("QUERY")] = None,
     exact: Annotated[bool, typer.Option("--exact", help="A substring, in file order.")] = False,
+    diffs: Annotated[
+        bool, typer.Option("--diffs", help="Entries whose diff added or removed the text.")
+    ] = False,
+    commits: Annotated[bool, typer.Option("--commits", help="Search commit messages too.")] = False,
     listing: Listing,
     where: Filter,
-    log_path: LogOption = None,
+    log_paths: LogsOption = None,
 ) -> None:
     """Search, best first."""
-    log, query = log_and_query(given, log_path, needs="QUERY")
+    logs, query = logs_and_query(given, log_paths, needs="QUERY")
+    log, *others = logs
     if not query:
         raise InputError("QUERY is empty", "give some words, or use: l-log list")
+    if exact + diffs + commits > 1:
+        raise InputError("--exact, --diffs and --commits exclude each other", "choose one")
     if exact:
-        show_latest(log, filter(where.matches, log.filter(Filter(text=query))), listing)
+        holding = _from_each(logs, lambda each: filter(where.matches, each.filter(Filter(text=query))))
+        if others:
+            show_answer(log, list(deque(holding, listing.limit)), listing)
+        else:
+            show_latest(log, holding, listing)
+    elif diffs:
+        found = _from_each(logs, lambda each: each.search_diffs(query, where, limit=listing.limit))
+        show_answer(log, list(found)[: listing.limit], listing)
     else:
-        show_answer(log, log.search(query, where, limit=listing.limit), listing)
+        show_answer(log, log.search(query, where, limit=listing.limit, commits=commits, also=others), listing)
+
+
+def _from_each(logs: list[Log], find: Callable[[Log], Iterable[Entry]]) -> Iterator[Entry]:
+    for log in logs:
+        for entry in find(log):
+            yield entry.from_log(log.path) if len(logs) > 1 else entry
 
 
 @with_options(style=style_options)
@@ -43,19 +67,20 @@ def context(
     *,
     given: Annotated[Words, words("[QUESTION]")] = None,
     budget: Annotated[int, typer.Option(min=1, metavar="TOKENS", help="Never more than this.")] = 800,
+    no_commits: Annotated[bool, typer.Option("--no-commits", help="Answer from the log alone.")] = False,
     style: Style,
-    log_path: LogOption = None,
+    log_paths: LogsOption = None,
 ) -> None:
     """What to know before a task.
 
-    Without a question: the latest work, open problems, and entries about the files now modified.
+    A question is asked of the log and the commits. Without one: pinned entries, the latest work,
+    open problems, and entries about the files now modified.
     """
     from lean_log.render.context import context_text, hits_for
 
-    log, question = log_and_query(given, log_path)
-    rows, text = context_text(
-        log.context(question, limit=hits_for(budget), commits=True), budget, as_json=style == "json"
-    )
+    (log, *others), question = logs_and_query(given, log_paths)
+    found = log.context(question, limit=hits_for(budget), commits=not no_commits, also=others)
+    rows, text = context_text(found, budget, as_json=style == "json")
     if style == "human" and rows:
         from lean_log.render.context_human import context_table
 

@@ -17,6 +17,15 @@ CLOSE = 0.5
 SURE = 0.75
 
 
+def grade(confidence: float | None) -> str:
+    """A confidence in a word."""
+    if confidence is None:
+        return ""
+    if confidence >= SURE:
+        return "sure"
+    return "close" if confidence >= CLOSE else "weak"
+
+
 class Recalled(NamedTuple):
     """`reason` says why the entry is there: `match`, `latest`, `cause of ID`, `replaces ID` and so on."""
 

@@ -1,17 +1,13 @@
 """What an agent should know before a task, most important first."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
-from typing import TypeVar
+from collections.abc import Sequence
 
 from lean_log.index.source import Source
 from lean_log.model.hits import PINNED, Context, Hit
 from lean_log.recall.hits import first_of_each, with_companions
-from lean_log.recall.logs import OpenLog, ask_all
+from lean_log.recall.logs import OpenLog, ask_all, take_turns
 from lean_log.recall.standing import current
 from lean_log.vcs.status import Status, read_status
-
-Item = TypeVar("Item")
 
 
 def context(
@@ -31,8 +27,8 @@ def context(
 
 
 def _for_now(logs: Sequence[OpenLog], modified: Sequence[str], limit: int) -> Context:
-    rules = list(_take_turns(_pinned(log, limit) for log in logs))[: max(1, limit // 3)]
-    news = _take_turns(_news(log, modified, limit) for log in logs)
+    rules = list(take_turns(_pinned(log, limit) for log in logs))[: max(1, limit // 3)]
+    news = take_turns(_news(log, modified, limit) for log in logs)
     hits = first_of_each([*rules, *news])[:limit]
     for log in logs:
         log.mark_gone(hits)
@@ -51,14 +47,9 @@ def _news(log: OpenLog, modified: Sequence[str], limit: int) -> list[Hit]:
     about_modified = index.touching(modified, limit)
     groups = (index.by_time(limit=limit), index.in_state("open", limit), about_modified)
     hits: list[Hit] = []
-    for number in list(dict.fromkeys(_take_turns(groups)))[:limit]:
+    for number in list(dict.fromkeys(take_turns(groups)))[:limit]:
         entry = index.entry(number)
         reason = "file modified" if number in about_modified else "latest"
         hits += with_companions(index, entry, "open" if entry.state == "open" else reason)
     # Nobody asked about what was replaced, so its successor is enough. A circle has no successor.
     return log.own([hit for hit in hits if not hit.reason.startswith("replaced by")] or hits)
-
-
-def _take_turns(groups: Iterable[Sequence[Item]]) -> Iterator[Item]:
-    """So that a small budget shows some of each."""
-    return (item for turn in zip_longest(*groups) for item in turn if item is not None)

@@ -1,6 +1,8 @@
 """The logs that one question is asked of, each with its index open."""
 
-from collections.abc import Callable, Iterable, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import TypeVar
 
 from lean_log.index.entries import Index
@@ -11,6 +13,7 @@ from lean_log.model.origins import Gone
 from lean_log.store.diffs import DiffFolder
 
 Answer = TypeVar("Answer")
+Item = TypeVar("Item")
 
 
 class OpenLog:
@@ -48,16 +51,28 @@ class OpenLog:
             hit.gone = self.gone.get(hit.entry.id)
 
 
-def ask_all(sources: Sequence[Source], question: Callable[[list[OpenLog]], Answer]) -> Answer:
+def distinct(sources: Sequence[Source]) -> list[Source]:
     """A log that is named twice counts once."""
-    distinct = list({source.path.resolve(): source for source in sources}.values())
+    by_file: dict[str, Source] = {}
+    for source in sources:
+        by_file.setdefault(os.path.realpath(source.path), source)
+    return list(by_file.values())
+
+
+def ask_all(sources: Sequence[Source], question: Callable[[list[OpenLog]], Answer]) -> Answer:
+    wanted = distinct(sources)
 
     def ask(opened: list[OpenLog]) -> Answer:
-        if len(opened) == len(distinct):
+        if len(opened) == len(wanted):
             return question(opened)
-        source = distinct[len(opened)]
+        source = wanted[len(opened)]
         return source.ask(
-            lambda index: ask([*opened, OpenLog(source, index, is_one_of_several=len(distinct) > 1)])
+            lambda index: ask([*opened, OpenLog(source, index, is_one_of_several=len(wanted) > 1)])
         )
 
     return ask([])
+
+
+def take_turns(groups: Iterable[Sequence[Item]]) -> Iterator[Item]:
+    """So that a short answer shows some of each."""
+    return (item for turn in zip_longest(*groups) for item in turn if item is not None)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from typing import NamedTuple
 
 from lean_log.index.commit_cache import with_commits
@@ -14,13 +14,13 @@ from lean_log.index.words import typed_words
 from lean_log.model.entry import Entry
 from lean_log.model.filters import Filter, exact_text, fold
 from lean_log.recall.clues import Memory, rows_named
+from lean_log.recall.logs import distinct, take_turns
 from lean_log.recall.matches import helped_by_meaning, may_use_meaning
 from lean_log.recall.ranking import ranked
 from lean_log.recall.terms import spellings_of
 from lean_log.vcs.status import read_head
 
 CLOSEST = 10
-_WEIGHTS = WEIGHTS
 
 
 class Hits(NamedTuple):
@@ -45,20 +45,19 @@ def found_entries(
     others: Sequence[Source] = (),
 ) -> Sequence[Entry]:
     """Several logs take turns, and commits follow the entries."""
-    sources = list({each.path.resolve(): each for each in (source, *others)}.values())
-    of_logs = [_in_log(each, query, where, limit) for each in sources]
+    of_logs = {each.path: _found_in(each, query, where, limit) for each in distinct([source, *others])}
     of_commits = found_commits(source, query, where, limit) if commits else Results()
-    are_closest = all(found.are_closest for found in (*of_logs, of_commits) if found.entries)
-    if len(sources) == 1 and not of_commits.entries:
-        entries = of_logs[0].entries
-    else:
-        lists = [
-            _from_log(found.entries, each, len(sources) > 1)
-            for found, each in zip(of_logs, sources, strict=True)
-            if found.are_closest == are_closest
-        ]
-        in_turn = [entry for turn in zip_longest(*lists) for entry in turn if entry]
-        entries = [*in_turn, *(of_commits.entries if of_commits.are_closest == are_closest else ())][:limit]
+    are_closest = all(found.are_closest for found in (*of_logs.values(), of_commits) if found.entries)
+
+    def kept(found: Results) -> Sequence[Entry]:
+        return found.entries if found.are_closest == are_closest else []
+
+    entries = kept(of_logs[source.path])
+    if len(of_logs) > 1:
+        named = ([entry.from_log(path) for entry in kept(found)] for path, found in of_logs.items())
+        entries = list(take_turns(named))[:limit]
+    if kept(of_commits):
+        entries = [*entries, *of_commits.entries][:limit]
     if entries and are_closest:
         source.note("no entry holds every word; these are the closest")
     return entries
@@ -72,6 +71,18 @@ def found_commits(source: Source, query: str, where: Filter | None, limit: int |
 
     head = read_head(source.repository) if source.repository else ""
     return with_commits(source, head, ask) or Results()
+
+
+def search_log(
+    source: Source, index: Index, query: str, allowed: set[int] | None = None, limit: int | None = None
+) -> Hits:
+    """Like `search`, but the model has a say in which entries are closest."""
+    hits = search(index, query, allowed, limit)
+    if (hits.numbers and not hits.are_closest) or not query.strip() or not may_use_meaning(source, index):
+        return hits
+    matches = helped_by_meaning(source, index, query, ranked(index, query, allowed), allowed)
+    nearest = [match.number for match in matches[:CLOSEST]][:limit]
+    return Hits(nearest, bool(nearest))
 
 
 def search(memory: Memory, query: str, allowed: set[int] | None = None, limit: int | None = None) -> Hits:
@@ -97,23 +108,12 @@ def _as_stored(query: str) -> str:
     return query.strip().encode(errors="replace").decode().replace("\0", " ")
 
 
-def _in_log(source: Source, query: str, where: Filter | None, limit: int | None) -> Results:
+def _found_in(source: Source, query: str, where: Filter | None, limit: int | None) -> Results:
     def ask(index: Index) -> Results:
-        allowed = index.matching(where) if where else None
-        numbers, are_closest = search(index, query, allowed, limit)
-        if (are_closest or not numbers) and query.strip() and may_use_meaning(source, index):
-            matches = helped_by_meaning(source, index, query, ranked(index, query, allowed), allowed)
-            numbers, are_closest = [match.number for match in matches[:CLOSEST]][:limit], True
-        return Results(index.detached(numbers), are_closest)
+        hits = search_log(source, index, query, index.matching(where) if where else None, limit)
+        return Results(index.detached(hits.numbers), hits.are_closest)
 
     return source.ask(ask)
-
-
-def _from_log(entries: Sequence[Entry], source: Source, is_one_of_several: bool) -> list[Entry]:
-    listed = list(entries)
-    for entry in listed if is_one_of_several else ():
-        entry.log = source.path
-    return listed
 
 
 def _holding_every_word(memory: Memory, query: str, allowed: set[int] | None, limit: int | None) -> list[int]:

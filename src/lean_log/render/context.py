@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lean_log.model.commit import Commit
-from lean_log.model.hits import CLOSE, MATCH, PINNED, SURE, Answer, Context, Hit
+from lean_log.model.hits import MATCH, PINNED, Answer, Context, Hit, grade
 from lean_log.model.tokens import estimate_tokens
 from lean_log.render.budget import cut_at, is_within, most_that_fit
 from lean_log.render.machine import NO_ENTRIES, json_line, table_csv
@@ -19,7 +19,10 @@ _USUAL_ROW = 32
 _MOST_ROWS = 200
 _SHARE_FOR_TITLES = 0.55
 _SHARE_FOR_PINNED = 1 / 3
+_USUAL_TITLES = 8
 _FEWEST_TITLES = 3
+# In characters for each token of the budget. A message can be long enough to crowd out every other match.
+_FIRST_LOOK_AT_A_COMMIT = 0.4
 _NAME_LENGTH = 90
 _NEAREST_NAME_LENGTH = 60
 _SHORTEST_CUT = 60
@@ -78,15 +81,6 @@ def telling_state(row: Row) -> str:
     return ", ".join(filter(None, ["" if is_told else words, row.gone]))
 
 
-def grade(row: Row) -> str:
-    """The confidence in a word."""
-    if row.confidence is None:
-        return ""
-    if row.confidence >= SURE:
-        return "sure"
-    return "close" if row.confidence >= CLOSE else "weak"
-
-
 def _nearest_titles(answer: Answer, budget: int, as_json: bool) -> Shown:
     titles = [_title(hit, _NEAREST_NAME_LENGTH) for hit in answer.entries[:_FEWEST_TITLES]]
 
@@ -114,8 +108,13 @@ def _json_rows(rows: Sequence[Row]) -> str:
 
 
 def _csv_rows(rows: Sequence[Row]) -> str:
-    cells = [(*row._replace(state=telling_state(row), gone="")[:-1], grade(row)) for row in rows]
+    cells = [(*row._replace(state=telling_state(row), gone="")[:-1], _warning(row)) for row in rows]
     return table_csv(Row._fields, cells) if rows else ""
+
+
+def _warning(row: Row) -> str:
+    """A word on every row would cost more than it tells."""
+    return "weak" if grade(row.confidence) == "weak" else ""
 
 
 def _title(hit: Hit, length: int = _NAME_LENGTH) -> Row:
@@ -140,12 +139,22 @@ def _in_detail(hit: Hit, length: int | None = None) -> Row:
     if entry.files[_FILES_SHOWN:]:
         files += f" +{len(entry.files) - _FILES_SHOWN} more"
     texts = [entry.name, entry.problem, entry.cause, entry.solution, entry.action, files]
+    if length is not None and hit.source == "commit" and len(entry.solution) > length:
+        # Its message says more than its files.
+        return title._replace(solution=cut_at(entry.solution, length))
     if length is not None:
         texts = [cut_at(text, length) for text in texts]
     name, problem, cause, solution, action, files = texts
     return title._replace(
         name=name, problem=problem, cause=cause, solution=solution, action=action, files=files
     )
+
+
+def _answer_among(hits: Sequence[Hit]) -> Sequence[Hit]:
+    """The best match, with its fix if a later entry has that. Without a question, nothing."""
+    if not hits or hits[0].confidence is None:
+        return []
+    return hits[:2] if hits[1:] and hits[1].reason == f"solves {hits[0].short_id}" else hits[:1]
 
 
 class _Table:
@@ -173,30 +182,37 @@ class _Table:
         return estimate_tokens(self.text([]))
 
     def fill(self, hits: Sequence[Hit], budget: float) -> None:
-        """Add rows for `hits` until the whole table costs `budget`."""
+        """Add rows until the whole table costs `budget`: the answer first, then titles, then more detail."""
         self._whole_rows.update(map(_in_detail, hits))
         titles = list(map(_title, hits))
         first = len(self.rows)
         spent = estimate_tokens(self.text(self.rows))
-        reserved = self._how_many_fit(titles, spent + (budget - spent) * _SHARE_FOR_TITLES)
-        count = max(reserved, self._how_many_fit(titles[:_FEWEST_TITLES], budget))
-        self.rows += titles[:count]
-        self._add_detail(hits[:count], first, budget)
-        spare = titles[count:]
-        self.rows += spare[: self._how_many_fit(spare, budget)]
+        in_share = self._how_many_fit(titles, spent + (budget - spent) * _SHARE_FOR_TITLES)
+        answer = _answer_among(hits)
+        self._add_titles(titles[: len(answer)], first, budget)
+        self._add_detail(answer, first, budget, int(budget * _FIRST_LOOK_AT_A_COMMIT))
+        self._add_titles(titles[: max(in_share, _USUAL_TITLES if answer else _FEWEST_TITLES)], first, budget)
+        self._add_detail(hits, first, budget)
+        self._add_titles(titles, first, budget)
+
+    def _add_titles(self, titles: list[Row], first: int, budget: float) -> None:
+        missing = titles[len(self.rows) - first :]
+        self.rows += missing[: self._how_many_fit(missing, budget)]
 
     def _how_many_fit(self, rows: list[Row], budget: float) -> int:
         return most_that_fit(len(rows), lambda count: is_within(self.text(self.rows + rows[:count]), budget))
 
-    def _add_detail(self, hits: Sequence[Hit], first: int, budget: float) -> None:
-        for rank, hit in enumerate(hits):
-            place = first + rank
-            if not self._fits_at(place, _in_detail(hit), budget):
+    def _add_detail(
+        self, hits: Sequence[Hit], first: int, budget: float, commit_length: int | None = None
+    ) -> None:
+        for place, hit in zip(range(first, len(self.rows)), hits, strict=False):
+            row = _in_detail(hit, commit_length if hit.source == "commit" else None)
+            if not self._fits_at(place, row, budget):
                 # A leading entry that is too long to show whole is still worth its beginning.
-                if rank < 2:
+                if place < first + 2:
                     self._add_beginning(hit, place, budget)
                 return
-            self.rows[place] = _in_detail(hit)
+            self.rows[place] = row
 
     def _add_beginning(self, hit: Hit, place: int, budget: float) -> None:
         longest = int(budget) * 4
