@@ -8,11 +8,11 @@ from pathlib import Path
 from lean_log.index.source import Source
 from lean_log.model.entry import Entry
 from lean_log.recall.added import FORMATTERS_CHOICE, Added
-from lean_log.record.watch import stamps_of
 from lean_log.store.checkout import common_folder, current_branch, git_folder
 from lean_log.store.kept import Kept
 from lean_log.store.places import cache_folder, path_key
 from lean_log.store.sharing import sharing_of
+from lean_log.store.stamps import stamps_of
 from lean_log.vcs import versions
 from lean_log.vcs.git import QuickGit
 

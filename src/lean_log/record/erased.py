@@ -1,13 +1,14 @@
 """What was written here and is no longer in the log, although nobody ran `remove`."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from lean_log.model.entry import Entry
 from lean_log.model.problems import excerpt
 from lean_log.model.references import id_start
-from lean_log.record.restoring import is_missing_from
+from lean_log.record.restoring import Copy, is_missing_from
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.kept import Kept
 from lean_log.store.leaks import Leaks
@@ -54,6 +55,10 @@ def find_erased(root: Path, log_path: Path, settled: Collection[str] = ()) -> Fi
         erased = [loss for loss in erased if loss.entry.id not in held and loss.entry.id not in removed]
     holders = list({path for paths in held.values() for path in paths})
     return Findings(erased, holders, [loss.key for loss in losses if loss.entry.id not in held])
+
+
+def copy_of(log_path: Path, erased: Sequence[Loss]) -> Copy:
+    return Copy({loss.entry.id: loss.entry for loss in erased}, partial(map, Kept(log_path).patch))
 
 
 def summary(erased: Sequence[Loss]) -> str:

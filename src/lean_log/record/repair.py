@@ -1,17 +1,15 @@
 """`check` and `check --fix`: damage in the file, and what git erased from it."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from lean_log.model.outcomes import Repair
 from lean_log.model.problems import Problem
-from lean_log.record.erased import Loss, find_erased
-from lean_log.record.restoring import Copy, restore
+from lean_log.record.erased import Loss, copy_of, find_erased
+from lean_log.record.restoring import restore
 from lean_log.record.sync_base import SyncMemory
 from lean_log.record.watch import Watch
 from lean_log.store.check import check, fix
-from lean_log.store.kept import Kept
 from lean_log.vcs.git import QuickGit
 
 
@@ -35,8 +33,7 @@ def _restore(root: Path, log_path: Path) -> list[Loss]:
     erased = find_erased(root, log_path).erased
     if any(loss.part == "entry" for loss in erased):
         SyncMemory(QuickGit(root), log_path).note_repair()
-    entries = {loss.entry.id: loss.entry for loss in erased}
-    restore(log_path, [Copy(entries, partial(map, Kept(log_path).patch))])
+    restore(log_path, [copy_of(log_path, erased)])
     if erased:
         Watch(log_path).reset()
     return erased

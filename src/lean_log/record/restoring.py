@@ -23,7 +23,7 @@ class Copy(NamedTuple):
 def is_missing_from(entries: Mapping[str, Entry], entry: Entry) -> bool:
     """Whether `entries` lack this entry, or have it as it was before its last edit."""
     held = entries.get(entry.id)
-    return held is None or _edited(held) < _edited(entry)
+    return held is None or (held["updated-at"] != entry["updated-at"] and _edited(held) < _edited(entry))
 
 
 def restore(log_path: Path, copies: Sequence[Copy], note: Callable[[str], None] | None = None) -> list[Entry]:

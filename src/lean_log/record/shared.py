@@ -8,6 +8,7 @@ from typing import Literal
 
 from lean_log.model.errors import GitError, InputError, LeanLogError, storage_errors
 from lean_log.model.outcomes import Shared
+from lean_log.record.erased import copy_of, find_erased
 from lean_log.record.restoring import Copy, counted, restore
 from lean_log.record.sync_base import SyncMemory
 from lean_log.record.sync_ref import read_version
@@ -88,11 +89,6 @@ def _copies_for_switch(git: Git, sharing: Sharing, own_log: Path) -> list[Copy]:
     return copies
 
 
-def kept_copy(log_path: Path) -> Copy:
-    kept = Kept(log_path)
-    return Copy(kept.entries(), partial(map, kept.patch))
-
-
 def recover(root: Path, sharing: Sharing, note: Note) -> None:
     """Git deletes the file on `clean -x`, and on arriving at the commit that stopped tracking it."""
     try:
@@ -101,7 +97,8 @@ def recover(root: Path, sharing: Sharing, note: Note) -> None:
         tracked = TrackedCopies(git, sharing, again=True)
         # A new clone waits for `sync`: what it has from before the switch may be long out of date.
         old = tracked.copies() if tracked.were_checked_out() else []
-        if restored := restore(sharing.path, [*synced, kept_copy(sharing.path), *old]):
+        kept = copy_of(sharing.path, find_erased(root, sharing.path).erased)
+        if restored := restore(sharing.path, [*synced, kept, *old]):
             note(
                 f"the shared log was missing; restored {counted(len(restored))}, and l-log sync gets the rest"
             )

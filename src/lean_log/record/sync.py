@@ -11,8 +11,8 @@ from lean_log.model.entry import Entry
 from lean_log.model.errors import GitError, InputError, LeanLogError, LogFormatError, storage_errors
 from lean_log.model.outcomes import Changes, Synced
 from lean_log.model.problems import UNREADABLE, Problem
+from lean_log.record.erased import copy_of, find_erased
 from lean_log.record.restoring import Copy, counted, is_missing_from, restore
-from lean_log.record.shared import kept_copy
 from lean_log.record.sync_base import SyncMemory
 from lean_log.record.sync_diffs import exchange_diffs
 from lean_log.record.sync_merge import Sides, merge_shared, merge_unshared
@@ -26,6 +26,7 @@ from lean_log.store.lock import folder_lock
 from lean_log.store.merge import Entries, apply, by_id, changes_between
 from lean_log.store.removals import Removals
 from lean_log.store.sharing import Sharing, sharing_of
+from lean_log.store.stamps import Stamps, log_stamps
 from lean_log.store.writer import editing
 from lean_log.vcs.git import Git
 from lean_log.vcs.remote import SYNCING_VARIABLE, Remote, Terms
@@ -38,15 +39,16 @@ _ATTEMPTS = 25
 _ATTEMPTS_AT_A_LOCK = 4
 _UNATTENDED = Terms(seconds=5, may_prompt=False)
 _LONGEST_WAIT = 86400
-_NOTHING = Changes(0, 0, 0)
+_NOTHING_NEW = Synced(Changes(0, 0, 0), Changes(0, 0, 0))
 
 
 class _Merged(NamedTuple):
-    """What both sides should hold."""
+    """What both sides should hold, and the stamps of the files here that do."""
 
     entries: dict[str, Entry]
     diffs: dict[str, str]
     removals: bytes | None
+    stamps: Stamps
 
 
 def sync(
@@ -91,7 +93,7 @@ class Sync:
 
     def run(self) -> Synced:
         if os.environ.get(SYNCING_VARIABLE):
-            return Synced(_NOTHING, _NOTHING)
+            return _NOTHING_NEW
         refusal: str | None = None
         refused_over: str | None = None
         for attempt in range(_ATTEMPTS):
@@ -101,15 +103,29 @@ class Sync:
             is_locked = refusal and "lock ref" in refusal and attempt < _ATTEMPTS_AT_A_LOCK
             if refusal and their_commit == refused_over and not is_locked:
                 raise self._refused(refusal)
-            theirs = read_version(self._git, their_commit)
             with storage_errors("write", self._path):
+                if not attempt and base_commit == their_commit and self._has_nothing_new(their_commit):
+                    return _NOTHING_NEW
+                theirs = read_version(self._git, their_commit)
                 merged = self._receive(base_commit, theirs)
-            if merged and not (refusal := self._send(merged, theirs)):
-                received = changes_between(self._first_read or {}, merged.entries)
-                return Synced(received, changes_between(theirs.entries, merged.entries))
+                if merged and not (refusal := self._send(merged, theirs)):
+                    received = changes_between(self._first_read or {}, merged.entries)
+                    return Synced(received, changes_between(theirs.entries, merged.entries))
             refused_over = their_commit
             time.sleep(random.uniform(0, min(2, self._terms.seconds / _ATTEMPTS, 0.1 * 2**attempt)))
         raise GitError(f"other machines kept pushing to {self._remote.name} first", "run l-log sync again")
+
+    def _has_nothing_new(self, their_commit: str | None) -> bool:
+        """Spares the hooks, which sync often, the reading of a log that has not changed."""
+        if not self._memory.is_agreed(their_commit, log_stamps(self._path)):
+            return False
+        if not self._sharing:
+            return True
+        tracked = TrackedCopies(self._git, self._sharing)
+        if any(copy.entries for copy in tracked.copies()):
+            return False
+        tracked.mark_taken()
+        return True
 
     def _receive(self, base_commit: str | None, theirs: Version) -> _Merged | None:
         """None if another sync in this clone got further meanwhile."""
@@ -137,7 +153,7 @@ class Sync:
             kept.forget(ours.keys() - entries.keys())
             self._memory.note_sync(entries.keys() - ours.keys())
             self._move_base(base_commit, theirs.commit)
-        return _Merged(entries, blobs, removals.text() if is_shared else None)
+            return _Merged(entries, blobs, removals.text() if is_shared else None, log_stamps(self._path))
 
     def _base(self, commit: str | None, theirs: Version) -> Version:
         """What both sides last agreed on. Nothing, if the log was deleted or the ref was rewritten."""
@@ -155,12 +171,13 @@ class Sync:
     def _take_in_copies(self, sharing: Sharing, theirs: Version) -> None:
         """What git erased here, and what branches from before the log was shared hold."""
         tracked = TrackedCopies(self._git, sharing)
+        erased = copy_of(self._path, find_erased(self._git.root, self._path).erased)
         unsent = [
             Copy(
                 {name: e for name, e in copy.entries.items() if is_missing_from(theirs.entries, e)},
                 copy.patches,
             )
-            for copy in (kept_copy(self._path), *tracked.copies())
+            for copy in (erased, *tracked.copies())
         ]
         if taken := restore(self._path, unsent, self._note):
             self._note(f"took in {counted(len(taken))} that only this clone's git folder held")
@@ -181,14 +198,15 @@ class Sync:
 
     def _send(self, merged: _Merged, theirs: Version) -> str | None:
         """Why the push was refused, if it was."""
-        is_same = merged.entries == theirs.entries and merged.diffs == theirs.diffs
-        if is_same and (merged.removals is None or merged.removals == last_removals(self._git, theirs)):
-            return None
-        commit = write_version(self._git, *merged, theirs.commit)
-        refusal = self._remote.push(commit, self._ref)
-        if not refusal:
+        commit = theirs.commit
+        has_new_removals = merged.removals is not None and merged.removals != last_removals(self._git, theirs)
+        if has_new_removals or merged.entries != theirs.entries or merged.diffs != theirs.diffs:
+            commit = write_version(self._git, merged.entries, merged.diffs, merged.removals, theirs.commit)
+            if refusal := self._remote.push(commit, self._ref):
+                return refusal
             self._move_base(theirs.commit, commit)
-        return refusal
+        self._memory.note_agreement(commit, merged.stamps)
+        return None
 
     def _move_base(self, old: str | None, new: str | None) -> None:
         """Does nothing if another sync in this clone has moved it on."""

@@ -1,5 +1,6 @@
 """What a clone remembers between syncs, to tell a removal from an older copy of the log."""
 
+import json
 import os
 import uuid
 from collections.abc import Collection, Iterable
@@ -9,6 +10,7 @@ from lean_log.model.entry import time_key
 from lean_log.store.checkout import common_folder
 from lean_log.store.merge import Entries
 from lean_log.store.removals import Removals
+from lean_log.store.stamps import Stamps
 from lean_log.vcs.git import Git
 
 
@@ -33,7 +35,7 @@ class SyncMemory:
 
     def removed_here(self, ids: Iterable[str]) -> set[str]:
         """Those that `remove` took out while the log was not shared. 1.0 keeps a list of its own."""
-        removals, by_1_0 = Removals(Path(self._log), shared=False), self._ids("removed")
+        removals, by_1_0 = Removals(Path(self._log), shared=False), self._lines("removed")
         return {name for name in ids if name in removals or name in by_1_0}
 
     def note_repair(self) -> None:
@@ -47,6 +49,13 @@ class SyncMemory:
         if received:
             (self._folder / "received").write_text("\n".join(received), encoding="utf-8")
 
+    def note_agreement(self, commit: str | None, stamps: Stamps) -> None:
+        """The log, while it has these stamps, is the same as `commit`."""
+        (self._folder / "agreed").write_text(json.dumps([commit, stamps]), encoding="utf-8")
+
+    def is_agreed(self, commit: str | None, stamps: Stamps) -> bool:
+        return self._lines("agreed") == {json.dumps([commit, stamps])}
+
     def lost(self, base: Entries, ours: Entries) -> set[str]:
         """The entries that are missing because the log was deleted or put back to an older copy.
 
@@ -57,14 +66,14 @@ class SyncMemory:
         if not missing or (self._folder / "repaired").exists() or self._is_tracked():
             return missing
         newest = max(kept, key=lambda name: (time_key(base[name]), name))
-        received = self._ids("received") & kept
+        received = self._lines("received") & kept
         return missing if newest in missing or (received and received <= missing) else set()
 
     def _is_tracked(self) -> bool:
         """Then any switch of branch may take rows away."""
         return not self._git.attempt("ls-files", "--error-unmatch", "--", self._log)[0]
 
-    def _ids(self, name: str) -> set[str]:
+    def _lines(self, name: str) -> set[str]:
         path = self._folder / name
         return set(path.read_text("utf-8", "replace").split("\n")) if path.exists() else set()
 

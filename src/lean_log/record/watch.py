@@ -2,20 +2,19 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from lean_log.model.entry import Entry
 from lean_log.model.errors import LeanLogError
 from lean_log.model.problems import ignore
-from lean_log.store.diffs import DiffFolder
 from lean_log.store.kept import Kept
 from lean_log.store.log_homes import name_in_work_tree
 from lean_log.store.removals import put_back
 from lean_log.store.sharing import sharing_of
+from lean_log.store.stamps import Stamps, log_stamps, stamps_of
 
-Stamps = dict[str, list[int] | None]
 _FILE = "watch.json"
 
 
@@ -40,7 +39,6 @@ class Watch:
     def __init__(self, log_path: Path) -> None:
         self._path = log_path
         self._kept = Kept(log_path)
-        self._own_files = (log_path, DiffFolder(log_path).folder)
         self._stamps, self._settled = self._load()
         self._is_quiet = not self._kept or (bool(self._stamps) and self._stamps == stamps_of(self._stamps))
 
@@ -50,7 +48,7 @@ class Watch:
             return
         from lean_log.record.erased import find_erased, summary
 
-        stamps = stamps_of(self._own_files)
+        stamps = log_stamps(self._path)
         with suppress(LeanLogError, OSError):
             found = find_erased(root, self._path, self._settled)
             if found.erased:
@@ -64,7 +62,7 @@ class Watch:
             if name_in_work_tree(self._path):
                 self._kept.keep(written)
                 if self._is_quiet:
-                    self._save(self._stamps | stamps_of(self._own_files), self._settled)
+                    self._save(self._stamps | log_stamps(self._path), self._settled)
 
     def reset(self) -> None:
         """So that an entry that is erased a second time is noted again."""
@@ -81,14 +79,3 @@ class Watch:
 
     def _save(self, stamps: Stamps, settled: list[str]) -> None:
         (self._kept.homes.writable() / _FILE).write_text(json.dumps([stamps, settled]), encoding="utf-8")
-
-
-def stamps_of(paths: Iterable[Path | str]) -> Stamps:
-    stamps: Stamps = {}
-    for path in paths:
-        try:
-            status = os.stat(path)
-            stamps[str(path)] = [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-        except OSError:
-            stamps[str(path)] = None
-    return stamps
