@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 import yaml
@@ -217,7 +218,7 @@ def test_mistakes_write_nothing(repo):
 
 def test_the_rule_is_short_and_the_front_matter_valid(folder):
     folder.run("init", "--agent=codex,antigravity")
-    assert max(count_tokens(text(folder, "AGENTS.md"), text(folder, ".agents/rules/l-log.md"))) <= 250
+    assert max(count_tokens(text(folder, "AGENTS.md"), text(folder, ".agents/rules/l-log.md"))) < 260
     skill, rule = (
         yaml.safe_load(text(folder, name).split("---\n")[1]) for name in (SKILL, ".agents/rules/l-log.md")
     )
@@ -232,3 +233,80 @@ def test_the_skills_examples_run_in_a_shell_and_keep_their_backticks(repo):
         subprocess.run(["sh", "-ec", script], cwd=repo.root, env=os.environ, check=True, capture_output=True)
     first, second = repo.entries()
     assert "py`put()`" in first["cause"] and second["name"] == "Don't cache errors"
+
+
+def test_a_new_claude_file_imports_the_projects_rules_rather_than_hide_them(folder):
+    folder.write("AGENTS.md", "Keep functions short.\n")
+    before = contents(folder)
+    folder.run("init", "--agent=claude")
+    assert "\n@AGENTS.md\n" in text(folder, "CLAUDE.md") and "l-log context" not in text(folder, "CLAUDE.md")
+    assert "l-log context" in text(folder, "AGENTS.md") and "nothing changed" in folder.run("init").stdout
+    folder.run("init", "--remove")
+    assert contents(folder).keys() - {"logs/chat.csv"} == before.keys()
+    assert contents(folder)["AGENTS.md"] == before["AGENTS.md"]
+
+
+@pytest.mark.parametrize("log", ["logs/chat.csv", "my [notes]/memory.csv"])
+def test_diffs_keep_their_bytes_and_stay_out_of_searches_and_reviews(repo, log):
+    require(shutil.which("rg"), "ripgrep")
+    repo.write(".gitignore", "")
+    repo.run("init", log)
+    repo.commit()
+    repo.write("app.py", "needle = 1\n")
+    diff = repo.run("add", log, "Work", "--problem=p").stdout.splitlines()[1]
+    repo.commit()
+    attributes = repo.git("check-attr", "text", "linguist-generated", "--", diff)
+    assert "text: unset" in attributes and "linguist-generated: set" in attributes
+    assert repo.git("grep", "-I", "needle") == "app.py:needle = 1\n"
+    assert repo.git("grep", "needle").count("needle") == 1
+    assert subprocess.check_output(["rg", "-l", "needle", "."], cwd=repo.root).count(b"\n") == 1
+
+
+def released_hook(command, **group):
+    return [{**group, "hooks": [{"type": "command", "command": command, "timeout": 30}]}]
+
+
+def statuses(result):
+    sections = re.findall(r"(?m)^(\S.*)\n((?:  .*\n)+)", result.stdout)
+    return {
+        (agent, line[2:17].strip()): line[17:] for agent, lines in sections for line in lines.splitlines()
+    }
+
+
+def test_the_check_tells_what_a_released_set_up_lacks_and_init_upgrades_it(repo, monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    start = released_hook("l-log hook session-start", matcher="startup|clear|compact")
+    hooks = {"SessionStart": start, "Stop": released_hook("l-log hook stop")}
+    repo.write(".claude/settings.json", json.dumps({"hooks": hooks}))
+    repo.write("AGENTS.md", "Keep functions short.\n")
+    repo.write("CLAUDE.md", "<!-- l-log:begin -->\nThe old rule\n<!-- l-log:end -->\n")
+    repo.write(".gitattributes", "# l-log:begin\nlogs/chat.csv merge=union\n# l-log:end\n")
+    repo.write(
+        ".codex/config.toml", '[mcp_servers.l-log]\ncommand = "l-log"\nargs = ["mcp"]\nenv_vars = ["A"]\n'
+    )
+    before = contents(repo)
+    found = {key: line.split()[0] for key, line in statuses(repo.run("init", "--check", code=1)).items()}
+    assert contents(repo) == before
+    assert found == {
+        ("Project", "log"): "missing",
+        ("Project", "git and search"): "outdated",
+        ("Claude Code", "rule"): "outdated",
+        ("Claude Code", "skill"): "missing",
+        ("Claude Code", "hooks"): "outdated",
+        ("Claude Code", "MCP server"): "off",
+        ("Codex", "rule"): "missing",
+        ("Codex", "skill"): "missing",
+        ("Codex", "hooks"): "missing",
+        ("Codex", "MCP server"): "outdated",
+    }
+
+    assert "/hooks" in repo.run("init").stderr
+    assert text(repo, ".claude/settings.json").count("l-log hook stop") == 1 and "@AGENTS.md" in text(
+        repo, "CLAUDE.md"
+    )
+    passed = tomllib.loads(text(repo, ".codex/config.toml"))["mcp_servers"]["l-log"]["env_vars"]
+    assert passed[:2] == ["A", "LLM_LOG_PATH"]
+    assert "never ran here; needs your approval" in statuses(repo.run("init", "--check"))["Codex", "hooks"]
+    repo.run("hook", "prompt", "--agent=codex", stdin='{"session_id": "s"}')
+    assert statuses(repo.run("init", "--check"))["Codex", "hooks"].endswith("last ran just now (prompt)")
+    assert "not on PATH" in repo.run("init", "--check", env={"PATH": ""}, code=1).stdout

@@ -2,11 +2,11 @@
 
 import asyncio
 import json
-import os
 
 import pytest
-from mcp import Client, MCPError, StdioServerParameters
-from support import COMMAND, count_tokens, rows
+from agents.mcp_client import table, talk
+from mcp import MCPError
+from support import count_tokens
 
 from lean_log import __version__, open_log
 
@@ -30,39 +30,6 @@ FAILED test_cart.py::test_total - assert 3 == 4
 """
 
 
-class Session:
-    def __init__(self, client):
-        self.client = client
-
-    async def call(self, tool, /, *, fails=False, **arguments):
-        result = await self.client.call_tool(tool, arguments)
-        (content,) = result.content
-        assert result.is_error == fails, content.text
-        assert result.structured_content is None and "internal error" not in content.text
-        return content.text
-
-    async def read(self, name):
-        return (await self.client.read_resource(f"memory://{name}")).contents[0].text
-
-    async def prompt(self, name):
-        return (await self.client.get_prompt(name)).messages[0].content.text
-
-
-def talk(cwd, conversation, *arguments, **env):
-    async def run():
-        server = StdioServerParameters(
-            command=COMMAND[0], args=[*COMMAND[1:], "mcp", *arguments], cwd=cwd, env={**os.environ, **env}
-        )
-        async with Client(server, read_timeout_seconds=120) as client:
-            return await conversation(Session(client))
-
-    return asyncio.run(run())
-
-
-def table(text):
-    return rows("".join(line for line in text.splitlines(keepends=True) if not line.startswith("# ")))
-
-
 def names(text):
     return [row["name"] for row in table(text)]
 
@@ -78,6 +45,7 @@ def test_the_tool_list_is_small_and_says_what_is_read_only(folder):
             ["search_logs", "get_task_history", "get_context", "get_entry", "why", "report_tests"], True
         ),
         "add_log": False,
+        "update_log": False,
     }
     listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
     assert max(count_tokens(json.dumps(listed), json.dumps(listed, separators=(",", ":")))) <= 900

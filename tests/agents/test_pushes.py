@@ -169,11 +169,11 @@ LOGGED_ERRORS = {
         ("bash: line 1: rg: command not found", None),
         ("Error: listen EADDRINUSE: address already in use :::3000", "port"),
         (
-            "main.c:(.text+0x1b): undefined reference to `sqrt'\ncollect2: error: ld returned 1 exit status",
+            "main.c:(.text+0x1b): undefined reference to `sqrt'\ncollect2: error: ld returned 1",
             "symbol",
         ),
         (
-            "main.c:(.text+0x1b): undefined reference to `pow'\ncollect2: error: ld returned 1 exit status",
+            "main.c:(.text+0x1b): undefined reference to `pow'\ncollect2: error: ld returned 1",
             None,
         ),
         ("git@host: Permission denied (publickey).\nfatal: Could not read from remote repository.", "key"),
