@@ -73,7 +73,8 @@ def fused(
     if not encoder.knows_language_of(question):
         return by_words
     meanings = Meanings(index, encoder)
-    for number in meanings.unread(_LAST_ALWAYS_READ) + meanings.unread()[:_OLDER_READ_EACH_TIME]:
+    step = len(meanings.unread(_LAST_ALWAYS_READ)) + _OLDER_READ_EACH_TIME
+    for number in meanings.unread()[:step]:
         meanings.of(number)
     ranked = _ranked(meanings, encoder.read(question), floors, by_words, allowed)
     meanings.save()
