@@ -47,7 +47,6 @@ def page(page_with, request):
     yield opened
     for event, listener in listeners.items():
         opened.remove_listener(event, listener)
-    opened.goto("about:blank")
     assert errors == []
 
 

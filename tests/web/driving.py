@@ -1,6 +1,7 @@
 """The real server and the real browser, for the tests, the benchmark and the pictures."""
 
 import csv
+import itertools
 import os
 import re
 import shlex
@@ -22,12 +23,14 @@ from lean_log.web.sources import LogOnDisk
 
 EXAMPLE = ROOT / "logs/example.csv"
 PROGRAMS = {
-    "chromium": shutil.which("chromium"),
+    # The shell is Chromium without its own interface, and takes half the time.
+    "chromium": shutil.which("chromium-headless-shell") or shutil.which("chromium"),
     "firefox": shutil.which("firefox-esr") or shutil.which("firefox"),
 }
 PHONE = {"width": 320, "height": 640}
 # Only a failing test waits this long.
 PATIENCE_MS = 60_000
+_VISITS = itertools.count()
 
 
 @contextmanager
@@ -72,23 +75,37 @@ def chromium():
 
 
 def new_page(browser, width=1280, height=860, **options):
-    settings = {"locale": "en-US", "timezone_id": "UTC", **options}
+    settings = {"locale": "en-US", "timezone_id": "UTC", "reduced_motion": "reduce", **options}
     page = browser.new_page(viewport={"width": width, "height": height}, **settings)
     page.set_default_timeout(PATIENCE_MS)
     return page
 
 
-def with_page(*, firefox=False, **options):
-    """A test's page gets `new_page`'s options. With `firefox`, the test runs there too."""
-    engines = ["chromium", "firefox"] if firefox else ["chromium"]
-    pages = [pytest.param({"engine": engine, **options}, id=engine) for engine in engines]
-    return pytest.mark.parametrize("page", pages, indirect=True)
+def with_page(**options):
+    """A test's page gets `new_page`'s options."""
+    return pytest.mark.parametrize("page", [options], indirect=True)
+
+
+def in_each_browser(test):
+    pages = [pytest.param({"engine": engine}, id=engine) for engine in PROGRAMS]
+    return pytest.mark.parametrize("page", pages, indirect=True)(test)
+
+
+def in_firefox_too(*ways, **options):
+    """Runs a test of `show` both ways in Chromium, and in Firefox these `ways`, by default served."""
+    runs = [
+        ("chromium", "served"),
+        ("chromium", "exported"),
+        *(("firefox", way) for way in ways or ["served"]),
+    ]
+    values = [pytest.param({"engine": engine, **options}, way, id=f"{engine}-{way}") for engine, way in runs]
+    return pytest.mark.parametrize(("page", "show"), values, indirect=True)
 
 
 def visit(page, address, route):
     """Load a view afresh, and wait until it is drawn."""
-    page.goto("about:blank")
-    page.goto(f"{address}#/{route}")
+    # With a new query the browser loads the page again, where a new fragment would only move within it.
+    page.goto(f"{address}?{next(_VISITS)}#/{route}")
     page.locator("main[aria-busy=false]").wait_for()
 
 

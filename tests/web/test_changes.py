@@ -14,13 +14,13 @@ from lean_log.index import build
 from web.driving import (
     EXAMPLE,
     expect_names,
+    in_each_browser,
     new_page,
     numbered,
     run_suggested,
     serving,
     serving_here,
     visit,
-    with_page,
     write_rows,
 )
 
@@ -43,7 +43,7 @@ def test_changes_appear_without_a_reload(serve, page, folder, view):
     log.remove(first.id)
     expect_names(page, ["Second"])
     log.remove("last")
-    expect(page.get_by_role("heading")).to_have_text("No entries yet")
+    expect(page.locator("h1")).to_have_text("No entries yet")
 
 
 @pytest.mark.parametrize("view", ["timeline", "entry?id=e0"])
@@ -153,7 +153,7 @@ def test_a_large_log_shows_its_last_rows_until_it_is_indexed(serve, page, folder
     expect(page.locator(".card .index").first).to_have_text("#999")
 
 
-@with_page(firefox=True)
+@in_each_browser
 def test_a_dropped_file_is_shown_beside_the_log(serve, page, folder):
     visit(page, serve(write_rows(folder.log, [{}])), "timeline")
     page.evaluate(DROP, ["other.csv", EXAMPLE.read_text("utf-8")])

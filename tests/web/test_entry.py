@@ -7,6 +7,7 @@ from lean_log import open_log
 from web.driving import (
     EXAMPLE,
     PHONE,
+    in_firefox_too,
     run_suggested,
     with_page,
     write_rows,
@@ -53,7 +54,7 @@ def test_an_entry_is_named_as_on_the_command_line(show, page):
     expect(page.get_by_role("alert")).to_contain_text("No entry 'nobody'")
 
 
-@with_page(firefox=True)
+@in_firefox_too()
 def test_a_recorded_diff_is_shown_by_file(show, page, repo):
     repo.write("gone.txt", "old\n")
     repo.write("before.txt", "moved whole\n")

@@ -5,7 +5,14 @@ import pytest
 from playwright.sync_api import expect
 
 from lean_log import open_log
-from web.driving import expect_names, fetch, run_suggested, visit, with_page, write_rows
+from web.driving import (
+    expect_names,
+    fetch,
+    in_each_browser,
+    run_suggested,
+    visit,
+    write_rows,
+)
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -35,7 +42,7 @@ def test_it_lists_the_entries_of_why_and_is_reached_from_an_entry(show, page, lo
     expect(page.locator("h1")).to_have_text("app.py")
 
 
-@with_page(firefox=True)
+@in_each_browser
 def test_each_run_of_lines_stands_beside_its_writer(serve, page, repo, log, monkeypatch):
     (repo.root / "sub").mkdir()
     repo.write("sub/app.py", "another file of that name\n")
@@ -92,6 +99,7 @@ def test_it_serves_only_what_git_tracks_with_secrets_masked(serve, repo):
     ]
     address = serve(write_rows(repo.log, [{}]))
     for name in [*refused, "", ".", "deploy", "*.txt", ":(glob)*.txt", "absent.txt", "x" * 5000]:
+        assert fetch(address, f"/api/file?path={quote(name)}").status != 500, name
         answer = fetch(address, f"/api/lines?path={quote(name)}")
         assert answer.status in (400, 422) and "private text" not in answer.text, name
     shown = fetch(address, "/api/lines?path=config.py").text

@@ -8,9 +8,9 @@ from lean_log import open_log
 from web.driving import (
     EXAMPLE,
     expect_names,
+    in_firefox_too,
     numbered,
     visit,
-    with_page,
     write_rows,
 )
 
@@ -36,7 +36,7 @@ def arrows(page):
     return sorted(map(tuple, page.evaluate(ARROWS)))
 
 
-@with_page(firefox=True)
+@in_firefox_too()
 def test_stated_links_are_solid_and_inferred_ones_dashed(show, page, folder):
     show(write_rows(folder.log, [{"files": "a.py"}, {"causeIds": "e0"}, {"files": "a.py"}]), "graph")
     expect_names(page, numbered(2, 1, 0))
@@ -84,7 +84,7 @@ def test_focus_keeps_a_neighbourhood_and_a_click_opens_an_entry(show, page, fold
     expect(page.locator("h1")).to_have_text("Entry 2")
 
 
-@with_page(firefox=True)
+@in_firefox_too()
 def test_it_pans_and_zooms(show, page, folder):
     show(write_rows(folder.log, [{}] * 60), "graph")
     sheet, last = page.locator(".sheet"), page.get_by_text("Entry 0", exact=True)

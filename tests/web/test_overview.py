@@ -4,12 +4,13 @@ from lean_log import open_log
 from web.driving import (
     EXAMPLE,
     expect_names,
+    in_firefox_too,
     with_page,
     write_rows,
 )
 
 
-@with_page(firefox=True)
+@in_firefox_too()
 def test_it_counts_the_log_and_each_count_leads_to_its_entries(show, page):
     show(EXAMPLE, "overview")
     expect(page.locator(".tile")).to_have_text(["17 entries", "2 open", "13 files", "3 agents"])

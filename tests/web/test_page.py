@@ -7,6 +7,7 @@ from lean_log.model.schema import COLUMNS
 from web.driving import (
     EXAMPLE,
     PHONE,
+    in_firefox_too,
     visit,
     with_page,
     write_rows,
@@ -28,7 +29,7 @@ SPILLING = """() => [...document.querySelectorAll(".chip, .badge, .opens, time, 
     }).map(label => label.className + label.textContent.slice(0, 20))"""
 
 
-@with_page(firefox=True)
+@in_firefox_too()
 def test_markup_shows_as_text_everywhere(show, page, folder):
     every_field = dict.fromkeys([*COLUMNS, MARKUP], MARKUP)
     in_code = {"problem": f"html`{MARKUP}`", "solution": "", "action": f"```html\\n{MARKUP}\\n```"}
@@ -58,7 +59,7 @@ def test_any_id_can_be_opened(show, page, folder):
         page.go_back()
 
 
-@with_page(firefox=True)
+@in_firefox_too()
 def test_the_keyboard_is_enough(show, page):
     show(EXAMPLE)
     page.keyboard.type("/pool")
@@ -91,7 +92,7 @@ def test_the_theme_follows_the_system_until_it_is_chosen(show, page):
     expect(page.locator("body")).to_have_css("background-color", "rgb(16, 17, 22)")
 
 
-@with_page(firefox=True, **PHONE)
+@in_firefox_too("exported", **PHONE)
 def test_nothing_is_wider_than_a_phone(show, page, folder):
     wide = dict.fromkeys([column for column in COLUMNS if column != "id"], "W" * 300)
     log = write_rows(folder.log, [wide, {"solution": "", "causeIds": "e0"}])
@@ -160,7 +161,7 @@ def test_the_page_asks_nobody_else(show, page):
     for view in VIEWS:
         show(EXAMPLE, view)
     page.remove_listener("request", record)
-    own = page.url.partition("#")[0]
+    own = page.url.partition("?")[0]
     assert asked and [url for url in asked if not url.startswith((own, "data:"))] == []
 
 

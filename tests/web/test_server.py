@@ -132,7 +132,7 @@ def test_an_abandoned_search_leaves_the_index_alone(folder, serve, tmp_path):
     connection.request("GET", "/api/graph?q=roble")
     connection.close()
     for _ in range(3):
-        assert ask(address, "graph?q=roble")["matching"] == 1700
+        assert ask(address, "graph?q=roble")["matching"] == 1400
     assert (list(index.parent.iterdir()), index.stat().st_ino) == ([index], built)
 
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lean_log import Filter, open_log
-from web.driving import PHONE, expect_names, numbered, with_page, write_rows
+from web.driving import PHONE, expect_names, in_firefox_too, numbered, with_page, write_rows
 
 ROWS = [
     {"tags": "is:pinned,rule"},
@@ -23,7 +23,7 @@ def log(folder):
     return write_rows(folder.log, ROWS)
 
 
-@with_page(firefox=True)
+@in_firefox_too()
 def test_each_view_has_the_state_in_words_and_no_mark_among_the_tags(show, page, log):
     for view in ("timeline", "graph"):
         show(log, view)

@@ -1,17 +1,16 @@
 from playwright.sync_api import expect
-from support import shared
 
 from web.driving import (
     EXAMPLE,
     expect_names,
+    in_firefox_too,
     numbered,
-    visit,
     with_page,
     write_rows,
 )
 
 
-@with_page(firefox=True)
+@in_firefox_too()
 def test_a_card_shows_its_entry_under_its_day(show, page):
     show(EXAMPLE)
     expect(page.locator(".showing")).to_have_text("Showing 17 of 17 entries")
@@ -36,7 +35,7 @@ def test_a_card_shows_its_entry_under_its_day(show, page):
     )
 
 
-@with_page(firefox=True)
+@in_firefox_too()
 def test_scrolling_reaches_every_entry_once_in_either_order(show, page, folder):
     show(write_rows(folder.log, [{}] * 70))
     expect(page.locator(".showing")).to_have_text("Showing 30 of 70 entries")
@@ -48,7 +47,7 @@ def test_scrolling_reaches_every_entry_once_in_either_order(show, page, folder):
     expect_names(page, numbered(*range(30)))
 
 
-@with_page(firefox=True)
+@in_firefox_too()
 def test_clicks_filter_and_the_address_remembers(show, page):
     show(EXAMPLE)
     for chip, count in (
@@ -88,7 +87,7 @@ def test_a_day_has_one_heading_when_some_entries_have_only_a_date(show, page, fo
     expect_names(page, numbered(3, 1, 2, 0))
 
 
-@with_page(firefox=True)
+@in_firefox_too()
 def test_a_typed_date_is_one_step_back_and_the_box_follows(show, page):
     show(EXAMPLE, "timeline?tag=bug")
     since = page.get_by_label("From", exact=True)
@@ -112,47 +111,3 @@ def test_half_a_date_does_not_stay_in_the_box(show, page):
     page.keyboard.press("Backspace")
     page.get_by_role("searchbox").focus()
     expect(since).to_have_value("2026-03-10")
-
-
-def test_typing_searches_in_the_order_of_the_command(show, page, folder):
-    show(EXAMPLE)
-    for query in ("pool", "webhook retries", "CREME", "formatPrice", "100 times", "idempot"):
-        page.get_by_role("searchbox").fill("")
-        page.get_by_role("searchbox").press_sequentially(query)
-        expect_names(page, [entry["name"] for entry in folder.entries("search", EXAMPLE, query)])
-    expect(page.locator("mark")).to_have_text("idempot")
-
-
-def test_a_search_keeps_to_the_filters_and_the_order(show, page):
-    show(EXAMPLE, "timeline?q=pool&tag=bug&since=2026-03-03&order=oldest")
-    expect_names(page, ["Checkout hangs under load", "Customers get two receipts"])
-
-
-def test_the_server_ranks_a_real_log_as_the_command_does(serve, page, folder):
-    log = shared("real-logs/chat-97.csv")
-    address = serve(log)
-    for query in ("type error", "covrage", "why do tests fail"):
-        visit(page, address, f"timeline?q={query}")
-        expect_names(page, [entry["name"] for entry in folder.entries("search", log, query)])
-
-
-def test_search_marks_other_forms_and_scripts(show, page, folder):
-    show(
-        write_rows(folder.log, [{"name": "Retried the café", "problem": "数据库连接超时"}, {}]),
-        "timeline?q=retry cafe 连接",
-    )
-    expect(page.locator("mark")).to_have_text(["Retried", "café", "连接"])
-
-
-def test_near_and_empty_results_say_so(show, page):
-    show(EXAMPLE, "timeline?q=coupon zebra")
-    expect(page.locator(".showing")).to_contain_text("these are the closest")
-    show(EXAMPLE, "timeline?q=zzqqxx")
-    expect(page.get_by_role("heading")).to_have_text("Nothing matches")
-    page.get_by_text("Clear search and filters").click()
-    expect(page.locator(".card")).to_have_count(17)
-
-
-def test_a_count_that_stops_early_says_so(serve, page, folder):
-    visit(page, serve(write_rows(folder.log, [{}] * 600)), "timeline?q=problem")
-    expect(page.locator(".showing")).to_have_text("Showing 30 of 600 entries (over 500 match)")

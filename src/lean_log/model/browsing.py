@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from lean_log.model.entry import Entry
 from lean_log.model.filters import Filter
 from lean_log.model.graph import Edge
-from lean_log.model.origins import Lines
+from lean_log.model.origins import Gone, Lines
 from lean_log.model.state import State
 from lean_log.model.stats import Ranking
 from lean_log.model.times import Moment
@@ -52,8 +52,10 @@ class Card(NamedTuple):
     successors: Sequence[Entry] = ()
     causes: int | None = None
     effects: int | None = None
-    is_gone: bool = False
+    gone: Gone | None = None
     remover: Entry | None = None
+    # Only in a search.
+    confidence: float | None = None
 
 
 class CardPage(NamedTuple):

@@ -28,7 +28,7 @@ from lean_log.model.browsing import (
 )
 from lean_log.model.commit import Commit
 from lean_log.model.entry import Entry, time_key
-from lean_log.model.errors import EntryNotFoundError, InputError
+from lean_log.model.errors import EntryNotFoundError, InputError, storage_errors
 from lean_log.model.filters import Filter
 from lean_log.model.references import id_start
 from lean_log.model.times import Moment
@@ -37,6 +37,7 @@ from lean_log.recall.archive import archive
 from lean_log.recall.cards import Cards, edges_at, ends_of
 from lean_log.recall.commits import commit_named, commit_patch
 from lean_log.recall.graph import related
+from lean_log.recall.rated import rated_cards, rated_commits
 from lean_log.recall.selection import page, pinned_rules
 from lean_log.recall.shown_files import shown_lines
 from lean_log.recall.targets import Target, target_named
@@ -101,16 +102,24 @@ class Browser:
 
     def cards(self, selection: Selection, order: Order, offset: int, limit: int) -> CardPage:
         def answer(index: Index, cards: Cards) -> CardPage:
-            numbers, matches = page(index, selection, order, offset, limit)
+            numbers, matches = page(self._source, index, selection, order, offset, limit)
+            if selection.query and numbers:
+                return CardPage(rated_cards(cards, selection.query, numbers, matches), matches)
             return CardPage(cards.of(numbers), matches)
 
         return self._ask(answer)
+
+    def commits(self, query: str) -> CardPage:
+        return rated_commits(self._source, query)
 
     def position(self, entry_id: str, selection: Selection, order: Order) -> int | None:
         """How many entries come before this one in `cards`."""
 
         def answer(index: Index, _: Cards) -> int | None:
-            numbers, number = page(index, selection, order, 0, index.size)[0], index.number(entry_id)
+            numbers, number = (
+                page(self._source, index, selection, order, 0, index.size)[0],
+                index.number(entry_id),
+            )
             return numbers.index(number) if number is not None and number in numbers else None
 
         return self._ask(answer)
@@ -154,7 +163,8 @@ class Browser:
     def file(self, path: str) -> FilePage:
         """What `l-log why PATH` lists."""
         target = self._target(path)
-        _, origins, total = explain(self._source, str(target.file), _MOST_BEHIND_A_FILE, commits=True)
+        with storage_errors("read", target.file):
+            _, origins, total = explain(self._source, str(target.file), _MOST_BEHIND_A_FILE, commits=True)
         entries = [origin.entry for origin in origins]
         return FilePage(target.name, Shortlist(total, self._ask(lambda _, cards: cards.of_entries(entries))))
 
@@ -173,7 +183,7 @@ class Browser:
 
     def graph(self, selection: Selection, offset: int, limit: int, *, inferred: bool) -> GraphPage:
         def answer(index: Index, cards: Cards) -> GraphPage:
-            numbers, matches = page(index, selection, "newest", offset, limit)
+            numbers, matches = page(self._source, index, selection, "newest", offset, limit)
             shown = cards.linked_by(edges_at(index, numbers, inferred=inferred), numbers)
             return GraphPage(None, offset, shown, matches)
 
@@ -200,7 +210,7 @@ class Browser:
         return self._ask(lambda _, cards: overview.overview(cards, selection))
 
     def activity(self, selection: Selection, starts: Sequence[Moment]) -> list[int]:
-        return self._ask(lambda index, _: overview.activity(index, selection, starts))
+        return self._ask(lambda index, _: overview.activity(self._source, index, selection, starts))
 
     def archive(self, where: Filter) -> Archive:
         diffs = DiffFolder(self._source.path)

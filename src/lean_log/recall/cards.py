@@ -37,7 +37,7 @@ class Cards:
 
     def _card(self, entry: Entry, gone: Gone | None) -> Card:
         if isinstance(entry, Commit):
-            return Card(entry, entry.id, has_diff=True, causes=0, effects=0)
+            return commit_card(entry)
         degree = self.index.links.degree(entry.id)
         return Card(
             entry,
@@ -47,9 +47,13 @@ class Cards:
             successors=current(self.index, entry) if entry.state == "replaced" else (),
             causes=degree["cause"],
             effects=degree["effect"],
-            is_gone=gone is not None,
+            gone=gone,
             remover=self.index.with_id(gone.removed_by) if gone and gone.removed_by else None,
         )
+
+
+def commit_card(commit: Commit) -> Card:
+    return Card(commit, commit.id, has_diff=True, causes=0, effects=0)
 
 
 def edges_at(index: Index, numbers: Collection[int], *, inferred: bool = True) -> list[Edge]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from lean_log.index.counts import Among
 from lean_log.index.entries import Index
+from lean_log.index.source import Source
 from lean_log.model.browsing import TOP, Commonest, Overview, Selection
 from lean_log.model.filters import fold
 from lean_log.model.stats import GROUPS, ranking, values_in
@@ -19,7 +20,7 @@ _SPELLING_SAMPLE = 25
 
 def overview(cards: Cards, selection: Selection) -> Overview:
     index, counts = cards.index, cards.index.counts
-    chosen, matches = selected(index, selection)
+    chosen, matches = selected(cards.source, index, selection)
     still_open = [number for number in index.in_state("open") if chosen is None or number in chosen]
     commonest = {
         "tag": _respelled(index, "tag", counts.tags(chosen), chosen, counts.first_with_tag),
@@ -30,10 +31,10 @@ def overview(cards: Cards, selection: Selection) -> Overview:
     return Overview(matches, counts.times(chosen), counts.states(chosen), open_problems, commonest)
 
 
-def activity(index: Index, selection: Selection, starts: Sequence[Moment]) -> list[int]:
+def activity(source: Source, index: Index, selection: Selection, starts: Sequence[Moment]) -> list[int]:
     """Entries before the first start, then from each to the next. The browser knows the reader's days."""
     instants, days = [start.instant for start in starts], [start.day for start in starts]
-    times = index.counts.times(selected(index, selection)[0])
+    times = index.counts.times(selected(source, index, selection)[0])
     counts = Counter(bisect_right(days if len(time) == 10 else instants, time) for time in times)
     return [counts[place] for place in range(len(starts) + 1)]
 

@@ -2,11 +2,12 @@
 
 from lean_log.index.entries import Index
 from lean_log.index.forms import word_forms
+from lean_log.index.source import Source
 from lean_log.index.words import query_words
 from lean_log.model.browsing import Matches, Order, Selection
 from lean_log.model.filters import clean_path, fold
 from lean_log.model.times import Moment
-from lean_log.recall.search import search
+from lean_log.recall.search import search_log
 from lean_log.recall.standing import current
 
 # Counting every match of a word as it is being typed would read most of a large log.
@@ -25,24 +26,24 @@ def allowed(index: Index, selection: Selection) -> set[int] | None:
     return set.intersection(*sets) if sets else None
 
 
-def selected(index: Index, selection: Selection) -> tuple[set[int] | None, Matches]:
+def selected(source: Source, index: Index, selection: Selection) -> tuple[set[int] | None, Matches]:
     """Every selected entry, or None for the whole log."""
     chosen = allowed(index, selection)
     if not selection.query:
         return chosen, Matches(index.size if chosen is None else len(chosen))
-    found, are_closest = search(index, selection.query, chosen)
+    found, are_closest = search_log(source, index, selection.query, chosen)
     return set(found), Matches(len(found), False, are_closest, _forms(selection.query))
 
 
 def page(
-    index: Index, selection: Selection, order: Order, offset: int, limit: int
+    source: Source, index: Index, selection: Selection, order: Order, offset: int, limit: int
 ) -> tuple[list[int], Matches]:
     if selection.query and order == "best":
         most = max(MATCHES_COUNTED, offset + limit)
-        found, are_closest = search(index, selection.query, allowed(index, selection), most + 1)
+        found, are_closest = search_log(source, index, selection.query, allowed(index, selection), most + 1)
         matches = Matches(min(len(found), most), len(found) > most, are_closest, _forms(selection.query))
         return found[offset : offset + limit], matches
-    chosen, matches = selected(index, selection)
+    chosen, matches = selected(source, index, selection)
     return index.by_time(chosen, limit, offset, newest_first=order != "oldest"), matches
 
 

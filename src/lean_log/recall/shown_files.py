@@ -1,5 +1,6 @@
 """Which of the project's files the viewer may show, and with what masked."""
 
+import os
 from pathlib import Path
 
 from lean_log.index.source import Source
@@ -28,9 +29,9 @@ def shown_lines(source: Source, target: Target) -> list[str]:
 
 
 def _refuse_unless_shown(root: Path | None, target: Target) -> None:
-    if target.file.is_dir():
+    if os.path.isdir(target.file):
         raise InputError("it is a folder", "open one of its files")
-    if not (root and is_tracked(root, target.name) and target.file.is_file()):
+    if not (root and is_tracked(root, target.name) and os.path.isfile(target.file)):
         raise InputError("it is not a file that git tracks in this checkout", "only those are shown")
     if is_secret_file(target.name) or is_secret_file(target.typed):
         raise InputError("files of this name hold secrets", "they are left out here, as in diffs")

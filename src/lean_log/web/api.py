@@ -71,6 +71,10 @@ def entries(browser: Browser, asked: QueryParams) -> Json:
     return cards_json(browser.cards(_selection(asked), _order(asked), offset, limit))
 
 
+def commits(browser: Browser, asked: QueryParams) -> Json:
+    return cards_json(browser.commits(asked.get("q", "")))
+
+
 def position(browser: Browser, asked: QueryParams) -> Json:
     return {"position": browser.position(asked.get("id", ""), _selection(asked), _order(asked))}
 
@@ -113,7 +117,5 @@ def activity(browser: Browser, asked: QueryParams) -> Json:
     return {"counts": browser.activity(_selection(asked), starts)}
 
 
-ANSWERS: dict[str, Callable[[Browser, QueryParams], Json]] = {
-    answer.__name__: answer
-    for answer in (entries, position, leads, entry, diff, file, lines, graph, overview, activity)
-}
+_ANSWERS = (entries, commits, position, leads, entry, diff, file, lines, graph, overview, activity)
+ANSWERS: dict[str, Callable[[Browser, QueryParams], Json]] = {answer.__name__: answer for answer in _ANSWERS}

@@ -6,6 +6,7 @@ from typing import Any
 from lean_log.model.browsing import Card
 from lean_log.model.commit import Commit
 from lean_log.model.entry import Entry, time_key
+from lean_log.model.hits import grade
 from lean_log.model.marks import without_marks
 from lean_log.model.schema import with_breaks
 from lean_log.render.page.highlight import highlighted, lexer_named
@@ -39,6 +40,8 @@ def headline(card: Card) -> Json:
         "tags": without_marks(entry.tags),
         "agent": entry.created_by_agent,
     }
+    if card.confidence is not None:
+        shown |= {"confidence": card.confidence, "grade": grade(card.confidence)}
     if isinstance(entry, Commit):
         return shown | {"isCommit": True, "revertedBy": entry.reverted_by, "tags": []}
     if card.causes is None:
@@ -48,7 +51,7 @@ def headline(card: Card) -> Json:
         "state": entry.state,
         "isOpen": entry.state == "open",
         "isPinned": entry.marks.is_pinned,
-        "isGone": card.is_gone,
+        "gone": card.gone and {"isUnmerged": card.gone.is_unmerged, "branch": card.gone.branch},
     }
 
 

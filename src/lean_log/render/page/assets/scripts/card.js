@@ -5,7 +5,7 @@ import { commandText, referenceTo } from "./commands.js";
 import { h } from "./dom.js";
 import { clockText, counted, dateText, timeText } from "./format.js";
 import { icon } from "./icons.js";
-import { badges, solvedBy, warnings } from "./standing.js";
+import { badges, gradeBadge, solvedBy, warnings } from "./standing.js";
 import { nameOf, story } from "./text.js";
 
 const MOST_CHIPS = 6;
@@ -43,6 +43,7 @@ export function card(route, entry, mark) {
       {},
       h("h3", { dir: "auto" }, h("a.opens", { href: route.entry(entry.id) }, mark(nameOf(entry)))),
       badges(entry),
+      gradeBadge(entry),
       h("time", { datetime: entry.time || null, title: timeText(entry.time) }, route.order === "best" ? dateText(entry.time) : clockText(entry.time)),
       entry.index !== null && h("span.index", { title: `In a terminal: ${commandText(`l-log view ${referenceTo(entry)}`)}` }, `#${entry.index}`),
     ),

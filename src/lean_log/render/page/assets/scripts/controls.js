@@ -10,26 +10,32 @@ import { STATES } from "./standing.js";
 const change = (changes, options) => go(currentRoute().with(changes), options);
 
 function dateField(name, label) {
-  // The address that the last key led to. One date is one step in the history, however many keys it took.
-  let typedHash = null;
+  // The address that the field last agreed with. Only another address may overwrite what is being typed.
+  let ownHash = null;
+  // One date is one step in the history, however many keys it took.
+  let hasStepped = false;
 
   function onchange() {
     // While a year is being typed, the field reports 0002, 0020 and 0202.
     if (element.value.startsWith("0") || element.validity.badInput) return;
-    change({ [name]: element.value }, { replace: typedHash === location.hash });
-    typedHash = location.hash;
+    const before = location.hash;
+    change({ [name]: element.value }, { replace: hasStepped && ownHash === before });
+    hasStepped ||= location.hash !== before;
+    ownHash = location.hash;
   }
 
   function onblur() {
-    typedHash = null;
-    show(currentRoute());
+    ownHash = null;
+    show();
   }
 
-  function show(route) {
-    const day = isDay(route.get(name)) ? route.get(name) : "";
+  function show() {
+    const applied = currentRoute().get(name);
+    const day = isDay(applied) ? applied : "";
     element.classList.toggle("is-set", Boolean(day));
-    if (typedHash === location.hash) return;
-    typedHash = null;
+    if (ownHash === location.hash) return;
+    ownHash = location.hash;
+    hasStepped = false;
     if (element.value !== day || element.validity.badInput) element.value = day;
   }
 

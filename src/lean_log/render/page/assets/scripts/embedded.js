@@ -95,7 +95,7 @@ export function embeddedAnswers(archive) {
       const wanted = cleanPath(asked.get("path") ?? "");
       const [path, argument, rows] = archive.files.find(([other]) => other === wanted) ?? [];
       if (!rows) throw new Refusal(`no entry in this page names '${wanted}'`, "look for it in the whole project with: l-log web");
-      const behind = rows.map((row) => entries[row]).sort((a, b) => a.isGone - b.isGone);
+      const behind = rows.map((row) => entries[row]).sort((a, b) => Boolean(a.gone) - Boolean(b.gone));
       return { path, argument, entries: behind, total: behind.length };
     },
     lines() {

@@ -13,10 +13,10 @@ async function load({ route, signal }) {
   const answer = await ask("file", { path: route.get("path") }, { signal });
   // A file that cannot be shown should not hide its entries.
   const text = await ask("lines", { path: route.get("path") }, { signal }).then(
-    ({ lines, runs, writers }) => ({ lines, runs, writers }),
+    ({ lines, runs, writers, log }) => ({ lines, runs, writers, log }),
     (error) => ({ refusal: `${error.message}; ${error.remedy}` }),
   );
-  return { ...answer, text };
+  return { ...answer, text, log: text.log ?? answer.log };
 }
 
 function behind(route, { entries, total }) {

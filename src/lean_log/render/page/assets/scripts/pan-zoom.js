@@ -40,9 +40,9 @@ export function panZoom(frame, sheet, view, signal) {
     apply();
   }
 
-  /** The middle of the part of the sheet that is in sight. */
+  /** Of the sheet where it is smaller than the frame, and otherwise of the frame. */
   function centre() {
-    const middle = (start, size, room) => (Math.max(start, 0) + Math.min(start + size * view.scale, room)) / 2;
+    const middle = (start, size, room) => (size * view.scale < room ? start + (size * view.scale) / 2 : room / 2);
     return [middle(view.x, sheet.offsetWidth, frame.clientWidth), middle(view.y, sheet.offsetHeight, frame.clientHeight)];
   }
 

@@ -17,7 +17,16 @@ export function stateBadge({ state }) {
   return state && badge(`is-${state}`, STATES[state].word, STATES[state].meaning);
 }
 
-export const goneBadge = (entry) => entry.isGone && badge("is-gone", "Gone", "The lines that it added are not in this checkout");
+export function goneBadge({ gone }) {
+  return gone && badge("is-gone", gone.isUnmerged ? "Not merged" : "Gone", "The lines that it added are not in this checkout");
+}
+
+export const revertedBadge = ({ revertedBy }) => revertedBy && badge("is-gone", "Reverted", `By ${revertedBy}`);
+
+/** How sure a search is of a match. */
+export function gradeBadge({ grade, confidence }) {
+  return grade && h("span.grade", { class: grade, title: `Confidence ${confidence.toFixed(2)}` }, `${grade} match`);
+}
 
 /** An entry has no state while a large log is first indexed. */
 export function badges(entry) {
@@ -25,7 +34,7 @@ export function badges(entry) {
     "span.badges",
     {},
     entry.isCommit ? badge("is-commit", "Commit", "From git, not from the log") : stateBadge(entry),
-    entry.revertedBy && badge("is-gone", "Reverted", `By ${entry.revertedBy}`),
+    revertedBadge(entry),
     entry.isPinned && badge("is-pinned", "Pinned", "A standing rule"),
     goneBadge(entry),
   );
@@ -38,13 +47,18 @@ function mention(route, { id, name }) {
 
 const outcome = (kind, iconName, ...words) => h(`p.outcome.${kind}`, {}, icon(iconName), h("span", {}, words));
 
+function whyGone(route, { isUnmerged, branch }, removedBy) {
+  if (isUnmerged) return ["Its lines are not merged into this checkout", branch && [", and are on ", h("bdi", {}, branch)]];
+  return ["Its lines are gone from this checkout", removedBy && [", removed by ", mention(route, removedBy)]];
+}
+
 /** Why the entry no longer holds, and where to go instead. It stands above the entry's text. */
-export function warnings(route, { successors, isGone, removedBy, revertedBy }) {
+export function warnings(route, { successors, gone, removedBy, revertedBy }) {
   const others = successors.map((successor, place) => [place > 0 && " and ", mention(route, successor)]);
   return [
     others.length > 0 && outcome("replaced-by", "forward", "Replaced by ", others),
     revertedBy && outcome("gone", "alert", "Reverted by ", mention(route, { id: revertedBy })),
-    isGone && outcome("gone", "alert", "Its lines are gone from this checkout", removedBy && [", removed by ", mention(route, removedBy)]),
+    gone && outcome("gone", "alert", whyGone(route, gone, removedBy)),
   ];
 }
 

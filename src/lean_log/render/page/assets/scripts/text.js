@@ -48,7 +48,7 @@ export function story(entry, text, mark) {
   const fields = Object.entries(labels).filter(([column]) => text[column]);
   return h(
     "dl.story",
-    { class: entry.state === "solved" && !entry.isCommit && !entry.isGone && "holds" },
+    { class: entry.state === "solved" && !entry.isCommit && !entry.gone && "holds" },
     fields.map(([column, label]) => [
       h("dt", { class: column }, label),
       h("dd", { class: column, dir: "auto" }, richText(text[column], mark)),

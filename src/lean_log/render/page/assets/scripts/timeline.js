@@ -2,6 +2,7 @@
 
 import { nothingToShow } from "./blanks.js";
 import { card } from "./card.js";
+import { commitsPanel, loadCommits } from "./commits.js";
 import { all, h } from "./dom.js";
 import { dateText, dayKey, weekdayText } from "./format.js";
 import { leads } from "./leads.js";
@@ -29,7 +30,8 @@ async function load(context) {
   const position = (await anchorPosition(context, route.order)) ?? 0;
   const start = Math.max(0, Math.floor(position / KEPT_ABOVE) - 1) * KEPT_ABOVE;
   const wanted = Math.max(memory.shown ?? 0, Math.ceil((position - start + PAGE / 2) / PAGE) * PAGE);
-  const answer = { ...(await page(route, start, Math.min(wanted, LARGEST_PAGE), signal)), start };
+  const [first, commits] = await Promise.all([page(route, start, Math.min(wanted, LARGEST_PAGE), signal), loadCommits(context)]);
+  const answer = { ...first, start, commits };
   const isOpening = !route.isFiltered && !start && answer.log.total > 0;
   if (!isOpening) return answer;
   const { pinned, open } = await ask("leads", {}, { signal });
@@ -72,7 +74,8 @@ function nearButton(label, action, signal) {
 }
 
 function draw(answer, { route, memory, signal, refresh, recount }) {
-  if (!answer.entries.length) return nothingToShow(route, answer);
+  const commits = commitsPanel(route, answer);
+  if (!answer.entries.length) return commits ? h("div.timeline", {}, h("p.faint.only-commits", {}, "No entry matches."), commits) : nothingToShow(route, answer);
   const mark = marker(route.get("q"), answer.forms);
   const isRanked = route.order === "best";
   const list = h(isRanked ? "div.cards.ranked" : "div.days");
@@ -110,6 +113,7 @@ function draw(answer, { route, memory, signal, refresh, recount }) {
     { class: above && "is-continued" },
     h("h1.unseen", {}, "Timeline"),
     answer.leads && leads(route, answer.leads),
+    commits,
     above,
     list,
     more,
