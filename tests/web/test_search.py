@@ -12,11 +12,11 @@ def found(log, query):
 @in_firefox_too("exported")
 def test_typing_searches_in_the_order_of_the_command(show, page):
     show(EXAMPLE)
-    for query in ("pool", "webhook retries", "CREME", "formatPrice", "100 times", "idempot"):
+    for query in ("pool", "webhook retries", "CREME", "formatPrice", "100 times", "idempo"):
         page.get_by_role("searchbox").fill("")
         page.get_by_role("searchbox").press_sequentially(query)
         expect_names(page, found(EXAMPLE, query))
-    expect(page.locator("mark")).to_have_text("idempot")
+    expect(page.locator("mark")).to_have_text("idempo")
 
 
 def test_a_search_keeps_to_the_filters_and_the_order(show, page):
@@ -109,3 +109,21 @@ def test_commits_are_found_and_opened(serve, page, repo):
     expect(page.locator(".only-commits")).to_be_visible()
     page.get_by_text("Retry uploads with a backoff").click()
     expect(page.locator(".diff .path")).to_have_text("retry.py")
+
+
+def test_words_match_in_any_form_and_spelling(show, page, folder):
+    names = [
+        "Stopped retrying",
+        "C++ build",
+        "C build",
+        "Đường dẫn sai",
+        "parseHeader breaks",
+        "Configuration",
+    ]
+    show(write_rows(folder.log, [{"name": name} for name in names]))
+    for query, name in zip(
+        ("retries stops", "build c++", "build c", "sai đường", "header", "configured"), names, strict=True
+    ):
+        page.get_by_role("searchbox").fill(query)
+        assert name in found(folder.log, query)
+        expect_names(page, found(folder.log, query))

@@ -5,6 +5,9 @@ import { bare, isUnspaced, wordsOf } from "./words.js";
 const CLOSEST = 10;
 const SHORTEST_ID = 7;
 
+// As the index spells C++, C# and F#, which would otherwise be bare letters.
+const signsSpelled = (text) => text.replace(/\b([a-z])\+\+/g, "$1plusplus ").replace(/\b([a-z])#/g, "$1sharp ");
+
 function partText([kind, text, lines]) {
   if (kind === "prose") return text;
   return (lines ?? []).map((line) => line.map(([, piece]) => piece).join("")).join("\n");
@@ -46,7 +49,7 @@ export function searcher({ entries, stems }) {
     stemOf ??= stemsByForm(stems);
     texts ??= entries.map(textOf);
     const typed = bare(query);
-    const words = [...new Set(wordsOf(query))];
+    const words = [...new Set(wordsOf(signsSpelled(typed)))];
     const wordScores = words.map(scoresFor);
     const total = (entry) => wordScores.reduce((sum, scores) => sum + (scores.get(entry) ?? 0), 0);
     const scored = allowed.filter((entry) => wordScores.some((scores) => scores.has(entry)));

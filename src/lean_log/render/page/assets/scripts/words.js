@@ -1,9 +1,14 @@
 // What the page needs to know of words. Their other forms come from the index, with each answer.
 
 export const WORD = /([\p{L}\p{N}\p{M}]+)/gu;
+// Letters whose accent Unicode does not separate.
+const STRUCK = { đ: "d", ð: "d", ø: "o", ł: "l", ı: "i", æ: "ae", œ: "oe", ß: "ss" };
 
 /** Lower case, without accents. */
-export const bare = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC").toLowerCase();
+export function bare(text) {
+  const plain = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC").toLowerCase();
+  return plain.replace(/[đðøłıæœß]/g, (letter) => STRUCK[letter]);
+}
 
 export const wordsOf = (text) => bare(text).match(WORD) ?? [];
 
