@@ -1,6 +1,6 @@
 """Laying an old text over a newer one, to see which of its lines are where."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import islice, pairwise, takewhile
 
@@ -13,29 +13,42 @@ _SLACK = 10
 _LONGEST_GAP = 200
 
 
-def placed_runs(ours: Passage, theirs: Passage) -> list[Run]:
-    """A run with a line that occurs once is an anchor, and may be anywhere. The others stay near one."""
-    # A short text cannot give a distinctive run, so less is asked of it.
-    least = min(_DISTINCTIVE, weight("".join(ours.bare)) // 4)
-    runs = _longest_runs(ours, theirs, least)
-    anchors = [run for run in runs if any(theirs.is_unique(match.theirs.start) for match in run.matches)]
-    if not anchors:
-        return runs
-    used = {place for run in anchors for place in run.their_places()}
-    found = list(anchors)
+def anchors_of(ours: Passage, theirs: Passage) -> list[Run]:
+    """The runs with a line that occurs once, wherever they are. If there is none, any runs."""
+    runs = _longest_runs(ours, theirs, _least_weight(ours))
+    return [run for run in runs if any(theirs.is_unique(match.theirs.start) for match in run.matches)] or runs
+
+
+def aligned(ours: Passage, theirs: Passage, anchors: list[Run], taken: Collection[int] = ()) -> list[Match]:
+    """The anchors' matches, and those of the common, short and blank lines near them that are not `taken`."""
+    runs = _in_our_order([*anchors, *_runs_near(ours, theirs, anchors, taken)])
+    return _with_gaps_filled(ours, theirs, runs, taken)
+
+
+def _least_weight(ours: Passage) -> int:
+    """A short text cannot give a distinctive run, so less is asked of it."""
+    return min(_DISTINCTIVE, weight("".join(ours.bare)) // 4)
+
+
+def _runs_near(ours: Passage, theirs: Passage, anchors: list[Run], taken: Collection[int]) -> Iterator[Run]:
+    least = _least_weight(ours)
+    used = {*taken, *(place for run in anchors for place in run.their_places())}
     for above, below in pairwise([None, *anchors, None]):
-        before, after = above.matches[-1] if above else None, below.matches[0] if below else None
-        place, stop = before.ours.stop if before else 0, after.ours.start if after else len(ours)
+        before = above.matches[-1] if above else None
+        after = below.matches[0] if below else None
+        place = before.ours.stop if before else 0
+        stop = after.ours.start if after else len(ours)
         while place < stop:
             starts = _starts_near(ours, place, theirs, filter(None, (before, after)))
+            if before and after and before.theirs.start < after.theirs.start:
+                starts = [start for start in starts if before.theirs.start < start < after.theirs.start]
             if run := _heaviest((run_from(ours, place, theirs, at, stop, used) for at in starts), least):
-                found.append(run)
+                yield run
                 used.update(run.their_places())
                 before = run.matches[-1]
                 place = before.ours.stop
             else:
                 place += 1
-    return _in_our_order(found)
 
 
 def _starts_near(ours: Passage, place: int, theirs: Passage, anchors: Iterable[Match]) -> list[int]:
@@ -97,10 +110,10 @@ def _without_overlaps(runs: list[Run]) -> list[Run]:
     return _in_our_order(kept)
 
 
-def with_gaps_filled(
-    ours: Passage, theirs: Passage, runs: Sequence[Run], taken: Container[int] = ()
+def _with_gaps_filled(
+    ours: Passage, theirs: Passage, runs: Sequence[Run], taken: Collection[int]
 ) -> list[Match]:
-    """The runs' matches, and those of the blank and short lines beside them that are not `taken`."""
+    """Each gap is compared with as many free lines on either side as it has itself."""
     matches = [match for run in runs for match in run.matches]
     used = {place for run in runs for place in run.their_places()}
 

@@ -13,7 +13,7 @@ from lean_log.index.diffs import DiffIndex
 from lean_log.index.entries import Index
 from lean_log.model.entry import Entry, time_key
 from lean_log.model.patch import split_patch
-from lean_log.recall.alignment import placed_runs, with_gaps_filled
+from lean_log.recall.alignment import aligned, anchors_of
 from lean_log.recall.passages import Passage, Run
 from lean_log.recall.written import Change
 from lean_log.record.secrets import redact
@@ -85,11 +85,11 @@ class Tracer:
 
     def _new_lines(self, entry: Entry, change: Change) -> dict[int, int]:
         """For each line of the file that is new in the diff and no later entry's, its place in the diff."""
-        runs = placed_runs(change.after, self._file)
-        repeaters = self._repeaters(change, runs) if entry.state not in ("dead-end", "dropped") else set()
+        anchors = anchors_of(change.after, self._file)
+        repeaters = self._repeaters(change, anchors) if entry.state not in ("dead-end", "dropped") else set()
         taken = {place for place, writer in self.writers.items() if writer.id not in repeaters}
         found: dict[int, int] = {}
-        for match in with_gaps_filled(change.after, self._file, runs, taken):
+        for match in aligned(change.after, self._file, anchors, taken):
             if new := change.new_places.intersection(match.ours):
                 found |= dict.fromkeys(set(match.theirs) - taken, min(new))
         return found

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from lean_log.model.patch import FilePatch, PatchLine
-from lean_log.recall.alignment import moved_lines, placed_runs, with_gaps_filled
+from lean_log.recall.alignment import aligned, anchors_of, moved_lines
 from lean_log.recall.passages import CUT, Match, Passage
 from lean_log.record.secrets import redact
 
@@ -62,7 +62,7 @@ def _new_in(hunk: Sequence[PatchLine]) -> set[int]:
     if added and removed:
         before, after = Passage([line.text for line in old]), Passage([line.text for line in new])
         only_formats = "".join(before.bare) == "".join(after.bare)
-        for match in with_gaps_filled(after, before, placed_runs(after, before)):
+        for match in aligned(after, before, anchors_of(after, before)):
             if not removed.isdisjoint(match.theirs) and (only_formats or _is_kept(match, after)):
                 added.difference_update(match.ours)
     return added
