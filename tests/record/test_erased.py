@@ -103,6 +103,13 @@ def test_an_entry_carried_to_another_worktree_is_not_erased(tracked):
     assert notes_of_context(tracked) == []
 
 
+def test_an_entry_moved_to_another_log_is_not_erased(tracked):
+    tracked.log.rename(tracked.log.with_name("archive.csv"))
+    tracked.write("logs/chat.csv", "")
+    tracked.write("logs/prices.csv", "item,price\n")
+    assert notes_of_context(tracked) == []
+
+
 def test_a_removed_entry_is_not_erased_and_an_erased_one_can_be_removed(tracked):
     tracked.open().remove(tracked.work("Removed").id)
     assert notes_of_context(tracked) == []

@@ -18,6 +18,7 @@ from lean_log.vcs.git import QuickGit
 
 Missing = Mapping[Entry, list[Added]]
 
+_HEAD_FILES = ("HEAD", "logs/HEAD", "reftable/tables.list")
 # Other commits share a few lines by chance.
 _ENOUGH_ARRIVED = 1 / 3
 
@@ -39,7 +40,7 @@ def _remembered_arrivals(root: Path, branch: str, missing: Missing) -> dict[str,
     """The answers hold until HEAD moves."""
     cache = cache_folder() / "unmerged" / f"{path_key(root)}.json"
     own, common = git_folder(root), common_folder(root)
-    head = stamps_of([own / "HEAD", own / "logs/HEAD", common / "refs/heads" / (branch or "HEAD")])
+    head = stamps_of([*(own / name for name in _HEAD_FILES), common / "refs/heads" / (branch or "HEAD")])
     arrived: dict[str, bool] = {}
     with suppress(OSError, ValueError, TypeError):
         then, answers = json.loads(cache.read_bytes())

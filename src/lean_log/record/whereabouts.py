@@ -27,13 +27,16 @@ class Whereabouts:
 
     def of(self, entries: Sequence[Entry]) -> tuple[dict[str, list[Path]], set[str]]:
         """The ids that are held elsewhere, each with the files that show it; and those a teammate removed."""
-        held = dict(self._on_branches(entries))
+        log = self._root / self._name
+        held = _held_in_files([other for other in log.parent.glob("*.csv") if other != log], entries)
+        held |= self._on_branches([entry for entry in entries if entry.id not in held])
         if not (left := [entry for entry in entries if entry.id not in held]):
             return held, set()
         committed = self._held_at("HEAD", left)
         left = [entry for entry in left if entry.id not in committed]
         removers = self._removers(left)
-        held |= self._in_work_trees([entry for entry in left if entry.id not in removers])
+        twins = [tree / self._name for tree in work_trees(self._root) if tree != self._root]
+        held |= _held_in_files(twins, [entry for entry in left if entry.id not in removers])
         moves = versions.head_moves(self._git) if removers else []
         made_here = {commit for commit, reason in moves if reason.startswith(("commit", "revert"))}
         return held, {
@@ -59,10 +62,6 @@ class Whereabouts:
             yield from ((name, [folder / file for file in (refs[commit], *_REF_STORES)]) for name in found)
             left = [entry for entry in left if entry.id not in found]
 
-    def _in_work_trees(self, entries: Sequence[Entry]) -> dict[str, list[Path]]:
-        logs = [tree / self._name for tree in work_trees(self._root) if tree != self._root]
-        return {name: [log] for log in logs for name in _held_in(log, None, entries)}
-
     def _removers(self, entries: Sequence[Entry]) -> dict[str, versions.Change]:
         """The commit in HEAD's history that took each entry's row out, if one did."""
         if not entries:
@@ -82,6 +81,10 @@ class Whereabouts:
 
 def ids_taken_out(change: versions.Change) -> set[str]:
     return set(filter(is_safe_id, _first_cells(change.removed) - _first_cells(change.added)))
+
+
+def _held_in_files(logs: Iterable[Path], entries: Sequence[Entry]) -> dict[str, list[Path]]:
+    return {name: [log] for log in logs if log.is_file() for name in _held_in(log, None, entries)}
 
 
 def _held_in(path: Path, content: io.BytesIO | None, entries: Sequence[Entry]) -> set[str]:
