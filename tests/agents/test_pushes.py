@@ -157,7 +157,7 @@ LOGGED_ERRORS = {
     ("output", "fix"),
     [
         (
-            "Traceback:\n  File \"/a/b.py\", line 3\n\x1b[31mModuleNotFoundError\x1b[0m: No module named 'yaml'",
+            "  File \"/a/b.py\", line 3\n\x1b[31mModuleNotFoundError\x1b[0m: No module named 'yaml'",
             "yaml",
         ),
         ("ModuleNotFoundError: No module named 'numpy'", None),
@@ -204,6 +204,15 @@ def test_an_error_brings_the_later_fix_and_names_a_dead_end_as_one(agent):
         assert agent.hook("tool", tool_name="Bash", tool_response=passed, session_id="4") == ""
     reading = {"command": "cat build.log"}
     assert agent.hook("tool", tool_name="Bash", tool_input=reading, tool_response=error, session_id="4") == ""
+
+
+def test_a_fix_that_has_left_the_code_says_so(agent):
+    lines = "import yaml_compatibility_shim\nyaml_compatibility_shim.install_everywhere()"
+    agent.work("app.py", lines, "Shim it", cause=LOGGED_ERRORS["yaml"])
+    agent.project.commit()
+    assert "(fixed it) Shim it" in agent.fail(LOGGED_ERRORS["yaml"])
+    agent.project.git("revert", "--no-edit", "HEAD")
+    assert "(fixed it, gone" in agent.fail(LOGGED_ERRORS["yaml"], session_id="2")
 
 
 @pytest.mark.parametrize("capture", ["pytest-main.q-short.txt", "jest-main.txt", "go-main.txt"])

@@ -26,6 +26,7 @@ _SAY_NOTHING = STOP_WORDS | {"error", "err", "fatal", "failed", "exit", "code", 
 _TELLING = 3
 _MOST_WORDS = 12
 _LINES_AT_EACH_END = 6
+_MOST_FIXES = 2
 _MOST_TESTS = 60
 _LONGEST_LINE = 400
 _CANDIDATES = 20
@@ -57,7 +58,7 @@ def about_error(source: Source, output: str, about_failed_tests: Callable[[], It
         entries = [source.get(ID_PREFIX + short_id) for short_id in about_failed_tests()]
     if not entries:
         return Context([], 0)
-    return source.ask(lambda index: Context(_answers(index, entries), index.size))
+    return source.ask(lambda index: Context(_answers(source, index, entries), index.size))
 
 
 def _quote_of(text: str) -> _Quote:
@@ -107,7 +108,9 @@ def _may_know_a_test(index: Index, lines: list[str]) -> bool:
     return False
 
 
-def _answers(index: Index, entries: list[Entry]) -> list[Hit]:
+def _answers(source: Source, index: Index, entries: list[Entry]) -> list[Hit]:
+    from lean_log.recall.gone import find_gone
+
     fixes, attempts = [], []
     for entry in entries:
         for standing in current(index, entry):
@@ -116,5 +119,9 @@ def _answers(index: Index, entries: list[Entry]) -> list[Hit]:
                 attempts.append(standing)
             elif standing.state == "solved":
                 fixes.append(solver(index, standing) or standing)
-    labelled = [*((fix, "fixed it") for fix in fixes[:2]), *((attempt, "dead end") for attempt in attempts)]
-    return [Hit(entry, index.short_id(entry.id), reason) for entry, reason in labelled]
+    hits = [Hit(fix, index.short_id(fix.id), "fixed it") for fix in fixes[:_MOST_FIXES]]
+    # That the fix has left the code may be just why the error is back.
+    gone = find_gone(source, index, [hit.entry for hit in hits])
+    for hit in hits:
+        hit.gone = gone.get(hit.entry.id)
+    return hits + [Hit(attempt, index.short_id(attempt.id), "dead end") for attempt in attempts]

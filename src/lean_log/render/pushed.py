@@ -46,6 +46,6 @@ def _labels(hit: Hit) -> str:
     state = state_words(hit.state)
     if hit.state != "solved" and not hit.reason.startswith(state):
         labels.insert(0, state)
-    if hit.is_gone:
-        labels.append("gone")
+    if hit.gone:
+        labels.append(hit.gone.label)
     return f" ({', '.join(labels)})" if labels else ""
