@@ -90,7 +90,9 @@ class Entry:
         return self.extra.get(column, "") if position is None else self.cells[position]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Entry) and all_cells(self) == all_cells(other)
+        if not isinstance(other, Entry) or tuple(self.cells) != tuple(other.cells):
+            return False
+        return self.extra is other.extra or all_cells(self) == all_cells(other)
 
     def __hash__(self) -> int:
         return hash(tuple(self.cells))
