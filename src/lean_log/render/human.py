@@ -157,19 +157,24 @@ def _entry_table(entries: list[Entry], width: int, compact: bool) -> Table:
     table = _table(expand=True)
     table.add_column("#", style="dim", justify="right", no_wrap=True, vertical="top")
     if is_wide:
-        table.add_column("When", no_wrap=True, max_width=16)
+        table.add_column("When", overflow="fold", width=16)
     table.add_column("Entry", ratio=4, overflow="fold")
     if is_wide:
         table.add_column("Tags", overflow="fold", width=max(15, width // 6))
     for entry in entries:
         when, tags = text(local_time(entry), "green"), _field(entry, "tags")
         standing = Text.assemble(_short_id(entry), " ", state_label(entry))
-        name = text(entry.name or "(no name)", "bold")
-        lines = [Text.assemble(standing, " ", name)]
-        if entry.log:
-            lines.append(text(cell_of(entry, LOG), "dim"))
+        lines = [text(entry.name or "(no name)", "bold")]
+        if compact:
+            lines = [Text.assemble(standing, " ", lines[0])]
+        elif is_wide:
+            when = Text("\n").join([when, _short_id(entry), state_label(entry)])
+        else:
+            lines.append(standing)
         if not is_wide:
             lines.append(Text.assemble(when, " ", tags))
+        if entry.log:
+            lines.append(text(cell_of(entry, LOG), "dim"))
         if not compact:
             lines += _story(entry)
             if entry is not entries[-1]:
