@@ -143,3 +143,17 @@ def test_work_that_only_resembles_an_entry_is_kept(repo):
     append(repo, "    return None\n")
     repo.commit()
     assert changed_lines(record(repo)) == own
+
+
+def test_lines_that_git_aligns_differently_in_the_squash_are_no_work(repo):
+    repo.write("notes.txt", "title\na\nb\n")
+    repo.commit()
+    record(repo)
+    feature = branch_off(repo)
+    for text in ("a\nb\ntitle\na\nb\n", "a\nb\ntitle\nc\n"):
+        feature.write("notes.txt", text)
+        edit(feature, 1 + len(text), "theirs")
+        edit(feature, 2 + len(text), "theirs")
+        record(feature)
+    squash(repo, feature)
+    assert record(repo) == b""

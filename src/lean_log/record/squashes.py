@@ -76,7 +76,7 @@ def _explain(lines: Sequence[_Line], diffs: Iterable[Sequence[_Line]]) -> tuple[
         ]
         if 2 * sum(change[key] * unexplained[key] > 0 for key in telling) > len(telling):
             unexplained.subtract(change)
-            recorded.update(change)
+            recorded.update(line.key for line in diff if line.sign or not line.content)
         else:
             elsewhere.update(change)
     return recorded, unexplained
@@ -93,6 +93,9 @@ def _net_change(lines: Iterable[_Line]) -> Counter[Key]:
 def _own_places(lines: Sequence[_Line], recorded: set[Key], unexplained: Counter[Key]) -> set[int]:
     """Where one file has changed lines that no entry recorded."""
     own = {place for place, line in enumerate(lines) if line.sign and line.key not in recorded}
+    if lines[0].key in recorded:
+        # The file is as an entry left it, so a line that only moved was just aligned differently there.
+        own = {place for place in own if unexplained[lines[place].key]}
     runs = [
         list(run) for changed, run in groupby(range(len(lines)), lambda at: lines[at].sign != 0) if changed
     ]
@@ -120,17 +123,15 @@ def _lines_of_patch(patch: bytes, moved_to: Mapping[str, str]) -> list[_Line]:
 
 
 def _lines(file: FilePatch, path: str) -> list[_Line]:
-    """A change without lines, such as a rename or a new picture, counts as one added line."""
+    """An empty one comes first, for the file as a whole. For a rename or a picture, it is the change."""
     header, has_hunks, body = file.data.partition(b"\n@@ ")
-    if not has_hunks:
-        blob = re.search(rb"\nindex \w+\.\.(\w{7})", header)
-        return [_Line(1, (path, f"\0{blob[1].decode() if blob else file.status}"), b"")]
+    blob = re.search(rb"\nindex \w+\.\.(\w{7})", header)
+    lines = [_Line(0 if has_hunks else 1, (path, f"\0{blob[1].decode() if blob else file.status}"), b"")]
     rows = body.split(b"\n")
     texts = redact(body.decode(errors="replace"))[0].split("\n")
-    lines: list[_Line] = []
     for row, text in zip(rows[1:], texts[1:], strict=True):
         if row[:1] in _SIGNS:
             lines.append(_Line(_SIGNS[row[:1]], (path, text[1:].removesuffix("\r")), row[1:] + b"\n"))
-        elif row.startswith(b"\\") and lines:
+        elif row.startswith(b"\\"):
             lines[-1] = lines[-1]._replace(content=lines[-1].content[:-1])
     return lines

@@ -34,7 +34,9 @@ def spare_homes() -> list[Path]:
 def temporary_home() -> Path:
     """One for each user. `tempfile` would write a file to find the folder, and takes long to import."""
     folder = next(filter(None, map(os.environ.get, ("TMPDIR", "TEMP", "TMP"))), "/tmp")
-    return Path(folder, "l-log" if sys.platform == "win32" else f"l-log-{os.getuid()}")
+    if sys.platform == "win32":
+        return Path(folder, "l-log")
+    return Path(folder, f"l-log-{os.getuid()}")
 
 
 def writable_home(path: Path) -> Path:

@@ -63,7 +63,7 @@ class Git:
                 source.write(stdin)
                 source.seek(0)
             try:
-                outcome: Outcome = git.Git(self.root).execute(  # type: ignore[call-overload]
+                outcome: Outcome = git.Git(self.root).execute(
                     command,
                     istream=source,
                     env=environment,
