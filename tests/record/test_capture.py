@@ -225,3 +225,24 @@ def test_a_new_worktree_counts_its_commits_whatever_others_logged_since(repo):
     repo.commit()
     record(repo, created_at="2099-01-01")
     assert changed_lines(record(linked)) == own
+
+
+def test_work_in_a_submodule_is_named_from_the_top_of_the_project(repo):
+    repo.write("old.txt", "some content\n")
+    repo.commit()
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", repo.clone("lib").root, "sub/lib")
+    repo.commit()
+    record(repo)
+    library = Project(repo.root / "sub/lib")
+    library.log = repo.log
+    library.git("mv", "old.txt", "new name.txt")
+    edit(library, 1, "a")
+    log = open_log(repo.log, cwd=library.root)
+    entry = log.add("Task", "Problem")
+    assert entry.files == ("sub/lib/app.py", "sub/lib/new name.txt")
+    assert repo.git("rev-parse", "HEAD").startswith(entry.last_commit_short_sha)
+    own = edit(library, 20, "b")
+    assert changed_lines(record(library)) == own
+    repo.git("apply", "--reverse", log.diff_path(entry))
+    library.git("add", "-A")
+    assert library.git("diff", "HEAD", "--numstat") == "1\t1\tapp.py\n"

@@ -37,15 +37,13 @@ class Leaked:
             self.spellings = {form.encode() for value in values for form in _spellings(value)}
         except UnicodeEncodeError:
             raise InputError("the text is not valid Unicode", "pass it as UTF-8") from None
-        self._wide = [value.encode("utf-16-le") for value in values]
+        self._wide = [form.decode().encode("utf-16-le") for form in self.spellings]
 
     def is_in(self, data: bytes) -> bool:
         return any(form in data for form in (*self.spellings, *self._wide))
 
     def mask(self, data: bytes) -> bytes:
-        for form in self._wide:
-            data = data.replace(form, MASK.encode("utf-16-le"))
-        return masked(data, self.spellings)
+        return masked(masked(data, self._wide, "utf-16-le"), self.spellings)
 
     def mask_log(self, path: Path, data: bytes) -> bytes:
         """Every other byte stays, so damaged rows and unreadable backups are masked too."""

@@ -76,9 +76,9 @@ class Leaks:
         return any(known.matches(value) for known in self._known)
 
 
-def masked(data: bytes, values: Iterable[bytes]) -> bytes:
+def masked(data: bytes, values: Iterable[bytes], encoding: str = "utf-8") -> bytes:
     for value in sorted(values, key=len, reverse=True):
-        data = data.replace(value, MASK.encode())
+        data = data.replace(value, MASK.encode(encoding))
     return data
 
 

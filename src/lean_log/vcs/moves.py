@@ -54,13 +54,15 @@ def _read_steps(git: Git, depth: int) -> list[Step]:
 
 
 def bookmark(reflog: list[Step]) -> list[str]:
-    return [f"{step.commit} {step.time} {step.subject}" for step in reflog[:_BOOKMARK_LINES]]
+    """Without commit messages, which may hold a secret."""
+    return [f"{step.commit} {step.time} {step.subject.partition(':')[0]}" for step in reflog[:_BOOKMARK_LINES]]
 
 
 def steps_since(reflog: list[Step], mark: list[str]) -> list[Step] | None:
     """The steps after a bookmark, or None if the reflog no longer holds it."""
     if not mark:
         return reflog or None
+    mark = [line.partition(":")[0] for line in mark]
     for place in range(len(reflog)):
         if bookmark(reflog[place : place + len(mark)]) == mark:
             return reflog[:place]
