@@ -1,5 +1,6 @@
 """Meaning, with the real model. It is downloaded from a hub that the test serves, never from the network."""
 
+import asyncio
 import json
 import os
 import shutil
@@ -12,9 +13,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from support import require
+from support import COMMAND, require
 
-from lean_log import LeanLogError, open_log
+from lean_log import Filter, LeanLogError, open_log
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 NETWORK = "onnx/model_quantized.onnx"
@@ -147,8 +148,6 @@ def test_a_log_of_one_entry_tells_related_from_unrelated(folder, model):
 
 
 def test_search_falls_back_on_meaning_within_its_filter(log, model):
-    from lean_log import Filter
-
     log.update(0, tags="billing")
     log.enable_semantic(model)
     assert log.search(PARAPHRASE)[0].name == "Shrink uploaded photos"
@@ -174,15 +173,28 @@ def test_only_what_changed_is_read_again(log, model, readings, folder):
     assert [text.partition(".")[0] for text in readings] == ["Rotate signing secrets", PARAPHRASE]
 
 
-def test_a_large_log_is_read_from_its_end_in_steps(log, model, readings):
+def test_a_large_log_is_read_from_its_end_in_steps(log, model, readings, notes):
     log.enable_semantic(model)
     log.add_all([{"name": f"Chore {number}", "problem": "p"} for number in range(140)])
     steps = []
-    for _ in range(4):
+    for question in ("segfault in the audio mixer", PARAPHRASE, PARAPHRASE, PARAPHRASE):
         readings.clear()
-        assert close_matches(log, PARAPHRASE) == ["Shrink uploaded photos"]
+        assert close_matches(log, question) == ["Shrink uploaded photos"] * (question == PARAPHRASE)
         steps.append([int(text.split()[1][:-1]) for text in readings if text.startswith("Chore")])
     assert steps == [list(range(139, 7, -1)), [7, 6, 5, 4], [3, 2, 1, 0], []]
+    assert notes[1:] == ["the model has yet to read 8 older entries; run: l-log init --semantic"]
+
+
+def test_an_entry_beyond_the_limit_is_still_found_by_its_words(log, model, monkeypatch):
+    monkeypatch.setattr("lean_log.index.meanings.MOST_ENTRIES", 2)
+    log.enable_semantic(model)
+    assert close_matches(log, "huge photos eat up storage") == ["Shrink uploaded photos"]
+
+
+def test_words_in_a_field_that_the_model_does_not_read_still_count(log, model):
+    log.update(3, action="Ran gettext")
+    log.enable_semantic(model)
+    assert log.context("is gettext too slow").entries[0].entry.name == "Translate the menu"
 
 
 @pytest.mark.parametrize("damage", ["garbage", "truncated", "folder"])
@@ -254,6 +266,29 @@ def refuse(event, arguments):
 sys.addaudithook(refuse)
 assert open_log().context({PARAPHRASE!r}).has_close_match"""
     assert modules_loaded(folder, code) & HEAVY == HEAVY - {"huggingface_hub"}
+
+
+def test_the_mcp_server_finds_a_paraphrase(log, model, folder):
+    from mcp import Client, StdioServerParameters
+
+    async def ask():
+        arguments = [*COMMAND[1:], "mcp"]
+        server = StdioServerParameters(
+            command=COMMAND[0], args=arguments, cwd=folder.root, env=dict(os.environ)
+        )
+        async with Client(server) as client:
+            return (await client.call_tool("get_context", {"question": PARAPHRASE})).content[0].text
+
+    log.enable_semantic(model)
+    assert "Resize them to 800 pixels" in asyncio.run(ask())
+
+
+def test_redact_drops_the_vectors(log, model):
+    log.enable_semantic(model)
+    vectors = Path(os.environ["LLM_LOG_CACHE_DIR"], "vectors")
+    assert any(vectors.iterdir())
+    log.redact("French and German")
+    assert not any(vectors.iterdir())
 
 
 def test_a_project_cannot_turn_meaning_on(log, model, folder, notes, monkeypatch, tmp_path):

@@ -34,8 +34,7 @@ class Meanings:
     def similarities(self, whole: Floats) -> dict[int, float]:
         """For each entry that has a vector."""
         known = {number: digest for number, digest in self._digests.items() if digest in self._vectors}
-        cosines = (self._vectors.wholes(known.values()) @ whole).tolist() if known else []
-        return dict(zip(known, cosines, strict=True))
+        return dict(zip(known, self._vectors.cosines(known.values(), whole), strict=True))
 
     def save(self) -> None:
         self._vectors.save(keep=self._digests.values())

@@ -39,9 +39,13 @@ class Vectors:
     def __contains__(self, digest: int) -> bool:
         return digest in self._wholes
 
-    def wholes(self, digests: Collection[int]) -> Floats:
-        """A row for each digest."""
-        return _unpacked(b"".join(self._wholes[digest] for digest in digests), len(digests))
+    def cosines(self, digests: Collection[int], whole: Floats) -> list[float]:
+        rows = np.frombuffer(b"".join(map(self._wholes.__getitem__, digests)), np.int8).reshape(
+            -1, len(whole)
+        )
+        # Unlike `@`, this makes no copy of the rows as floats.
+        cosines: list[float] = np.einsum("ij,j->i", rows, whole / _SCALE).tolist()
+        return cosines
 
     def get(self, digest: int) -> Reading | None:
         """None also where only the tokens are no longer kept."""

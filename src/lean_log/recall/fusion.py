@@ -12,8 +12,7 @@ from typing import NamedTuple, SupportsFloat
 
 import numpy as np
 
-from lean_log.index.encoder import Encoder, Reading
-from lean_log.index.entries import Index
+from lean_log.index.encoder import Reading
 from lean_log.index.meanings import Meanings
 from lean_log.model.hits import CLOSE, SURE
 from lean_log.store.model_choice import Floors
@@ -21,9 +20,6 @@ from lean_log.store.model_choice import Floors
 # An entry's number, its score and its confidence.
 Rated = tuple[int, float, float]
 
-# Before a question the model reads what is new among the last entries, and a few older ones.
-_LAST_ALWAYS_READ = 128
-_OLDER_READ_EACH_TIME = 4
 _FINALISTS = 8
 _FINALISTS_BY_WORDS = 3
 _WORDS_WEIGHT = 0.1
@@ -62,32 +58,13 @@ class _Likeness(NamedTuple):
 
 
 def fused(
-    index: Index,
-    encoder: Encoder,
-    floors: Floors,
-    question: str,
-    by_words: Sequence[Rated],
-    allowed: Collection[int] | None,
-) -> Sequence[Rated]:
-    """Best first. The best score stays what words gave, so that it compares with commits as before."""
-    if not encoder.knows_language_of(question):
-        return by_words
-    meanings = Meanings(index, encoder)
-    step = len(meanings.unread(_LAST_ALWAYS_READ)) + _OLDER_READ_EACH_TIME
-    for number in meanings.unread()[:step]:
-        meanings.of(number)
-    ranked = _ranked(meanings, encoder.read(question), floors, by_words, allowed)
-    meanings.save()
-    return ranked
-
-
-def _ranked(
     meanings: Meanings,
     asked: Reading,
     floors: Floors,
     by_words: Sequence[Rated],
     allowed: Collection[int] | None,
 ) -> Sequence[Rated]:
+    """Best first. The best score stays what words gave, so that it compares with commits as before."""
     best_score = by_words[0][1] if by_words else 1
     words = {number: _Words(score / best_score, confidence) for number, score, confidence in by_words}
     wholes = {n: _above(floors.whole, cosine) for n, cosine in meanings.similarities(asked.whole).items()}

@@ -40,9 +40,7 @@ def turn_on(source: Source, model: str | os.PathLike[str] | None) -> str:
     choice = _working_choice(source, str(source.cwd / model) if isinstance(model, os.PathLike) else model)
     save_choice(choice)
     if left := source.ask(lambda index: _read_entries(source, index, choice)):
-        source.note(
-            f"{left} older entries will be read a few with each question; run this again to hurry that"
-        )
+        source.note(f"the model has yet to read {left} older entries; run this again for more")
     return choice.name
 
 
