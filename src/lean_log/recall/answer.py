@@ -15,7 +15,7 @@ from lean_log.recall.search import holding_text
 from lean_log.vcs.status import Status
 
 _LEADERS = 3
-_NEAREST = 3
+_NEAREST = 5
 # Beside the surest match, one with less than this share of its confidence is padding.
 _LEAST_SURE = 0.4
 

@@ -6,6 +6,7 @@ The numbers here were chosen on half of the questions in `tests/benchmarks`.
 import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from lean_log.index.entries import Index
@@ -21,15 +22,17 @@ from lean_log.recall.clues import (
     rows_named,
     term_clue,
 )
-from lean_log.recall.english import is_plain
-from lean_log.recall.terms import Term, runs_of, terms_of
+from lean_log.recall.english import STOP_WORDS, is_plain
+from lean_log.recall.terms import Term, compounds_of, phrase_of, terms_of
 
 _CANDIDATES = 300
 _CANDIDATES_FOR_A_PATH = 30
 _MOST_MODIFIED = 100
 # Below 1, holding another word counts for more than holding one word often.
 _STRENGTH_POWER = 0.7
-_RECENT_LIFT = 0.5
+# A path that a row only speaks of, beside 1 for one that it touched.
+_MENTIONED_PATH = 0.6
+_RECENT_LIFT = 0.4
 _RECENT_DECAY = 2
 _MODIFIED_LIFT = 0.4
 _PINNED_LIFT = 1.1
@@ -52,6 +55,7 @@ class _Worth(NamedTuple):
 _WORD = _Worth(1, 1)
 _PLAIN_WORD = _Worth(0.5, 0.2)
 _RUN_OF_WORDS = _Worth(0.3, 0)
+_NAME = _Worth(1, 0)
 _WORD_OF_A_PATH = _Worth(0.3, 0)
 _PATH = _Worth(1.5, 0)
 _ANY_PATH = _Worth(0, 1.5)
@@ -83,6 +87,7 @@ def ranked(
 def _clues(
     memory: Memory, question: str, allowed: set[int] | None
 ) -> tuple[set[int], list[tuple[Clue, _Worth]]]:
+    """The rows worth scoring, and what the question's parts say about each."""
     touching = paths_named(memory, question)
     paths = [piece for piece in touching if looks_like_path(piece)]
     prose = " ".join(piece for piece in question.split() if piece not in paths)
@@ -90,23 +95,44 @@ def _clues(
     among = _holding_words(memory, terms or path_terms, allowed)
     for numbers in touching.values():
         among.update([n for n in numbers if allowed is None or n in allowed][:_CANDIDATES_FOR_A_PATH])
-    clues = [
-        (term_clue(memory, term, among), _PLAIN_WORD if is_plain(term.word) else _WORD) for term in terms
-    ]
-    clues += [(phrase_clue(memory, run, among), _RUN_OF_WORDS) for run in runs_of(prose, terms)]
+    clues = _word_clues(memory, prose, terms, among)
     clues += [(phrase_clue(memory, term.word, among), _WORD_OF_A_PATH) for term in path_terms]
-    clues += [(_touch_clue(memory, numbers, among), _PATH) for numbers in touching.values()]
+    by_path = {piece: _touch_clue(memory, numbers, among) for piece, numbers in touching.items()}
+    for path in paths:
+        by_path[path] = _with_mentions(by_path[path], phrase_clue(memory, phrase_of(path), among))
+    clues += [(clue, _PATH) for clue in by_path.values()]
     if paths:
         # A task may name many files, and no one entry need touch them all.
-        touching_any = {number for path in paths for number in touching[path]}
-        clues.append((_touch_clue(memory, touching_any, among), _ANY_PATH))
+        about_any = {number: 1.0 for path in paths for number in by_path[path].strengths}
+        clues.append((Clue(min(by_path[path].rarity for path in paths), about_any), _ANY_PATH))
     return among, clues
 
 
+def _word_clues(memory: Memory, prose: str, terms: list[Term], among: set[int]) -> list[tuple[Clue, _Worth]]:
+    runs = dict.fromkeys((f"{first.word} {second.word}" for first, second in pairwise(terms)), _RUN_OF_WORDS)
+    for compound in compounds_of(prose):
+        # No term stands for the `d` of `d.ts`, so the whole must.
+        runs[compound] = _RUN_OF_WORDS if STOP_WORDS.isdisjoint(compound.split()) else _NAME
+    clues = [
+        (term_clue(memory, term, among), _PLAIN_WORD if is_plain(term.word) else _WORD) for term in terms
+    ]
+    return clues + [(phrase_clue(memory, run, among), worth) for run, worth in runs.items()]
+
+
+def _with_mentions(touched: Clue, mentioned: Clue) -> Clue:
+    return Clue(touched.rarity, dict.fromkeys(mentioned.strengths, _MENTIONED_PATH) | touched.strengths)
+
+
 def _holding_words(memory: Memory, terms: list[Term], allowed: set[int] | None) -> set[int]:
-    phrases = [phrase for term in terms for phrase in term.spellings + term.guesses * term.is_guessed]
-    found = memory.text.scored([phrases], WEIGHTS, allowed, _CANDIDATES) if phrases else []
-    return {number for number, _ in found}
+    """Rows that hold only related words count where there are few others."""
+    found: set[int] = set()
+    likely = [phrase for term in terms for phrase in term.spellings + term.guesses * term.is_guessed]
+    related = [phrase for term in terms for phrase in term.guesses]
+    for phrases in (likely, related):
+        if phrases and len(found) < _CANDIDATES:
+            best = memory.text.scored([phrases], WEIGHTS, allowed, _CANDIDATES - len(found))
+            found.update(number for number, _ in best)
+    return found
 
 
 def _touch_clue(memory: Memory, touching: Collection[int], among: set[int]) -> Clue:

@@ -1,5 +1,6 @@
 """A question as terms: each telling word, with the phrases of the log that count as saying it."""
 
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from lean_log.recall.spellings import completions, corrections, other_endings, o
 _MOST_WORDS = 32
 # What a guess at a word's meaning is worth: where the log never uses the word itself, and where it does.
 _GUESS = 0.7
-_RELATED = 0.3
+_RELATED = 0.5
 
 
 class Term(NamedTuple):
@@ -46,11 +47,14 @@ def spellings_of(words: Words, typed: str) -> list[str]:
     return list(dict.fromkeys([*phrases_of(typed), *others]))
 
 
-def runs_of(question: str, terms: list[Term]) -> list[str]:
-    """Words that say more together than apart: neighbours, and compounds such as `d.ts` and `tech-stack`."""
-    pieces = [typed_words(piece) for piece in question.split()[:_MOST_WORDS] if "'" not in piece]
-    compounds = [" ".join(phrases_of(word)[0] for word in piece) for piece in pieces if len(piece) > 1]
-    return list(dict.fromkeys([*compounds, *(f"{a.word} {b.word}" for a, b in pairwise(terms))]))
+def phrase_of(text: str) -> str:
+    return " ".join(phrases_of(word)[0] for word in typed_words(text)[:_MOST_WORDS])
+
+
+def compounds_of(question: str) -> list[str]:
+    """`d.ts` and `tech-stack` say more than their parts."""
+    pieces = [piece for piece in question.split()[:_MOST_WORDS] if not re.search("['’]", piece)]
+    return list(dict.fromkeys(phrase_of(piece) for piece in pieces if len(typed_words(piece)) > 1))
 
 
 def _term(words: Words, typed: str, run_together: list[str]) -> Term:

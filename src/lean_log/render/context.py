@@ -82,13 +82,13 @@ def telling_state(row: Row) -> str:
 
 
 def _nearest_titles(answer: Answer, budget: int, as_json: bool) -> Shown:
-    titles = [_title(hit, _NEAREST_NAME_LENGTH) for hit in answer.entries[:_FEWEST_TITLES]]
+    titles = [_title(hit, _NEAREST_NAME_LENGTH) for hit in answer.entries]
 
     def text(count: int) -> str:
         rows = titles[:count]
         if as_json:
             return _json_rows(rows) + json_line({"note": NO_MATCH, "left-out": _left_out(answer.total, rows)})
-        table = _csv_rows([row._replace(confidence=None) for row in rows])
+        table = _csv_rows([row._replace(date="", confidence=None) for row in rows])
         return (
             f"{table}# {NO_MATCH}\n" if rows or answer.total else f"{NO_ENTRIES}# {NO_MATCH} in the commits\n"
         )
