@@ -9,7 +9,7 @@ from lean_log.recall.passages import CUT, Match, Passage, Run, one_to_one, run_f
 # A run with this many letters and digits is unlikely to be written twice by chance.
 _DISTINCTIVE = 12
 # How many lines a run may be from where it is expected, besides as many as it is from its anchor.
-_SLACK = 10
+_SLACK = 2
 _LONGEST_GAP = 200
 
 
@@ -21,6 +21,7 @@ def anchors_of(ours: Passage, theirs: Passage) -> list[Run]:
 
 def aligned(ours: Passage, theirs: Passage, anchors: list[Run], taken: Collection[int] = ()) -> list[Match]:
     """The anchors' matches, and those of the common, short and blank lines near them that are not `taken`."""
+    anchors = list(filter(None, (_without(run, taken) for run in anchors)))
     runs = _in_our_order([*anchors, *_runs_near(ours, theirs, anchors, taken)])
     return _with_gaps_filled(ours, theirs, runs, taken)
 
@@ -104,10 +105,15 @@ def _without_overlaps(runs: list[Run]) -> list[Run]:
     used: set[int] = set()
     kept = []
     for run in sorted(runs, key=lambda run: -run.weight):
-        if matches := [match for match in run.matches if used.isdisjoint(match.theirs)]:
-            kept.append(Run(matches, run.weight))
-            used.update(kept[-1].their_places())
+        if rest := _without(run, used):
+            kept.append(rest)
+            used.update(rest.their_places())
     return _in_our_order(kept)
+
+
+def _without(run: Run, their_places: Collection[int]) -> Run | None:
+    matches = [match for match in run.matches if any(place not in their_places for place in match.theirs)]
+    return Run(matches, run.weight) if matches else None
 
 
 def _with_gaps_filled(

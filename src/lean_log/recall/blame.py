@@ -11,7 +11,7 @@ from lean_log.model.entry import Entry
 from lean_log.model.errors import GitError, InputError, storage_errors
 from lean_log.model.origins import Lines
 from lean_log.recall.file_commits import commits_by_sha
-from lean_log.recall.lines import Tracer, split_lines
+from lean_log.recall.lines import split_lines, traced
 from lean_log.recall.targets import Target, no_such_file
 from lean_log.vcs.blame import Blamed, blame, is_later
 
@@ -27,8 +27,7 @@ def lines_by_writer(
     blamed: dict[int, Blamed] = {}
 
     def find_writers(diffs: DiffIndex) -> dict[int, Entry]:
-        tracer = Tracer(index, diffs, text)
-        tracer.trace(target.name, lines)
+        tracer = traced(index, diffs, target.name, text, lines)
         blamed.update(_blame(source, target, set(lines) - tracer.writers.keys()))
         # git knows of moves and renames that no diff shows.
         for path in sorted({origin.path for origin in blamed.values()}):

@@ -1,34 +1,42 @@
 """Which entry wrote each line of a file.
 
-The diffs that could have are read from the latest back. Each hunk is laid over today's text, and the lines
+The diffs that could have are read from the latest back. Each is laid over today's text, and the lines
 that it wrote go to its entry unless a later one has them.
 """
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from functools import cache, cached_property
+from collections.abc import Collection
 
 from lean_log.index.diffs import DiffIndex
 from lean_log.index.entries import Index
 from lean_log.model.entry import Entry, time_key
 from lean_log.model.patch import split_patch
 from lean_log.recall.alignment import aligned, anchors_of
+from lean_log.recall.candidates import Candidates
 from lean_log.recall.passages import Passage, Run
 from lean_log.recall.written import Change
 from lean_log.record.secrets import redact
-
-_DIFFS_A_LOOKUP = 8
-_TOO_MANY = 500
 
 
 def writers_of(
     index: Index, diffs: DiffIndex, path: str, text: str, lines: Collection[int]
 ) -> dict[int, str]:
     """The id of the entry that wrote each of these lines of `text`, counting from 1, where one did."""
-    tracer = Tracer(index, diffs, text)
+    writers = traced(index, diffs, path, text, lines).writers
+    return {line: writer.id for line, writer in writers.items() if line in lines}
+
+
+def traced(index: Index, diffs: DiffIndex, path: str, text: str, lines: Collection[int]) -> "Tracer":
+    # An empty line 0 makes a line's place its number.
+    file = Passage(["", *split_lines(redact(text)[0])])
+    tracer = Tracer(index, diffs, file)
     tracer.trace(path, lines)
-    return {line: writer.id for line, writer in tracer.writers.items() if line in lines}
+    # A diff may have been laid over a twin of a line, only because the twin's own diff was not opened.
+    untraced = {file.bare[line] for line in lines if line < len(file) and line not in tracer.writers} - {""}
+    if twins := {line for line in tracer.writers if file.bare[line] in untraced}.difference(lines):
+        tracer = Tracer(index, diffs, file)
+        tracer.trace(path, twins.union(lines))
+    return tracer
 
 
 def split_lines(text: str) -> list[str]:
@@ -42,17 +50,16 @@ class Tracer:
     Both go by the line's number, and also hold guesses for lines that were not asked about.
     """
 
-    def __init__(self, index: Index, diffs: DiffIndex, text: str) -> None:
+    def __init__(self, index: Index, diffs: DiffIndex, file: Passage) -> None:
         self.writers: dict[int, Entry] = {}
         self.movers: dict[int, Entry] = {}
         self._index = index
         self._diffs = diffs
-        # An empty line 0 makes a line's place its number.
-        self._file = Passage(["", *split_lines(redact(text)[0])])
+        self._file = file
         # Lines that were removed before their writer added them, which is therefore no repeat.
         self._settled: set[int] = set()
         self._traced: defaultdict[str, set[int]] = defaultdict(set)
-        self._latest_of_file = cache(lambda path: self._latest_ids(diffs.touching(path)))
+        self._candidates = Candidates(index, diffs, file)
 
     def trace(self, path: str, places: Collection[int], until: Entry | None = None) -> None:
         """Find the writers of these lines among the diffs of `path` that came before `until`."""
@@ -60,7 +67,7 @@ class Tracer:
         if not places:
             return
         self._traced[path] |= places
-        for entry in self._latest(self._candidates(path, places)):
+        for entry in self._candidates.of(path, places):
             if until is None or _order(entry) < _order(until):
                 self._read(entry, path, places)
         for entry_id, old_path in self._diffs.renames_to(path):
@@ -102,54 +109,6 @@ class Tracer:
         places = {match.theirs.start for match in matches if change.new_places.intersection(match.ours)}
         again = filter(self._file.is_unique, places.intersection(self.writers) - self._settled)
         return {self.writers[place].id for place in again}
-
-    def _candidates(self, path: str, places: set[int]) -> set[str]:
-        """The diffs that changed these lines or the lines beside them, or that show both neighbours."""
-        most = max(_DIFFS_A_LOOKUP, len(places))
-        if len(every_diff := self._diffs.touching(path, most + 1)) <= most:
-            return set(every_diff)
-        found: set[str] = set()
-        for place in places.union(*(self._neighbours(place, 2) for place in places)).intersection(
-            self._worded
-        ):
-            found.update(self._changing(path, place))
-        for neighbours in filter(None, set(map(self._neighbours, places))):
-            found.update(self._few(path, self._diffs.showing(path, self._texts(neighbours), _TOO_MANY)))
-        return found
-
-    def _changing(self, path: str, place: int) -> list[str]:
-        line = self._file.lines[place]
-        found = self._diffs.changing(path, line, limit=_DIFFS_A_LOOKUP + 1)
-        if len(found) <= _DIFFS_A_LOOKUP:
-            return found
-        return self._few(
-            path, self._diffs.changing(path, line, self._texts(self._neighbours(place)), _TOO_MANY)
-        )
-
-    @cached_property
-    def _worded(self) -> list[int]:
-        return [place for place, line in enumerate(self._file.bare) if any(map(str.isalnum, line))]
-
-    def _neighbours(self, place: int, count: int = 1) -> tuple[int, ...]:
-        """The nearest lines with a word on each side."""
-        above, below = bisect_left(self._worded, place), bisect_right(self._worded, place)
-        return (*self._worded[max(0, above - count) : above], *self._worded[below : below + count])
-
-    def _texts(self, places: Iterable[int]) -> list[str]:
-        return [self._file.lines[place] for place in places]
-
-    def _few(self, path: str, ids: list[str]) -> list[str]:
-        """The latest. A lookup that finds too many says no more than the file's name does."""
-        if len(ids) == _TOO_MANY:
-            return self._latest_of_file(path)
-        return ids if len(ids) <= _DIFFS_A_LOOKUP else self._latest_ids(ids)
-
-    def _latest_ids(self, ids: list[str]) -> list[str]:
-        return [entry.id for entry in self._latest(ids, _DIFFS_A_LOOKUP)]
-
-    def _latest(self, ids: Collection[str], limit: int = -1) -> list[Entry]:
-        numbers = self._index.numbers_of(ids).values()
-        return list(self._index.entries(self._index.by_time(numbers, limit)))
 
 
 def _order(entry: Entry) -> tuple[str, int]:

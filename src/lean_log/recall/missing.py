@@ -13,6 +13,7 @@ from lean_log.model.errors import GitError, NotIndexedError
 from lean_log.model.origins import Gone
 from lean_log.model.patch import split_patch
 from lean_log.recall.added import WORD, Added, Files, removed_by
+from lean_log.recall.candidates import latest_first
 from lean_log.recall.unmerged import Missing, unmerged
 from lean_log.vcs.checkout import files_holding, known_commits, sparse_files
 
@@ -111,9 +112,8 @@ def _remover(index: Index, diffs: DiffIndex, entry: Entry, lines: list[Added]) -
     """The later entry that removed most of the lines. One that only moved or reformatted them did not."""
     longest = sorted(lines, key=lambda line: -len(line.text))[:_WORDS_SEARCHED]
     ids = {found for line in longest for found in diffs.removing(line.text.decode(errors="replace"))}
-    latest = index.entries(index.by_time(index.numbers_of(ids).values(), _DIFFS_OPENED))
     counts: Counter[str] = Counter()
-    for later in latest:
+    for later in latest_first(index, ids, _DIFFS_OPENED):
         if later != entry and time_key(later) >= time_key(entry):
             counts[later.id] = len(removed_by(split_patch(diffs.folder.read(later.id) or b""), lines))
     return next((found for found, count in counts.most_common(1) if 2 * count >= len(lines)), "")
