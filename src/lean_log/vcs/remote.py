@@ -24,7 +24,7 @@ _NO_PROMPTS = {
 _SECONDS_TO_CLEAN_UP = 1
 _REASON_LINES = 12
 _NO_REASON = re.compile(
-    r"To \S|hint:|error: failed to push some refs|remote:\s*$|Please make sure|and the repos"
+    r"To \S|hint:|error: failed to push some refs|remote:\s*$|Please make sure|and the repository|fatal: Could not read from"
 )
 
 
@@ -139,4 +139,4 @@ def _reason(output: bytes) -> str:
     half = _REASON_LINES // 2
     if len(lines) > _REASON_LINES:
         lines[half:-half] = ["…"]
-    return " | ".join(lines) or "no reason given"
+    return " | ".join(lines).rstrip(".") or "no reason given"
