@@ -202,6 +202,11 @@ def test_hooks_sync_only_a_shared_log_and_only_while_that_is_on(team):
     assert a.open().sync_unattended() is None
     assert a.notes == []
     b.open().share()
+    whole = b.log.read_bytes()
+    b.log.write_bytes(whole + b"\n" * 10 * 2**20)
+    assert b.open().sync_unattended() is None
+    assert "at most 10 MB" in b.notes.pop()
+    b.log.write_bytes(whole)
     b.git("remote", "set-url", "origin", "../nowhere.git")
     assert b.open().sync_unattended() is None
     assert "not synced" in b.notes[0]

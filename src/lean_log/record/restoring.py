@@ -19,6 +19,10 @@ class Copy(NamedTuple):
     entries: Entries
     patches: Callable[[Sequence[str]], Iterable[bytes | None]]
 
+    def beyond(self, others: Entries) -> "Copy":
+        """Only the entries and edits that `others` lack."""
+        return self._replace(entries={n: e for n, e in self.entries.items() if is_missing_from(others, e)})
+
 
 def is_missing_from(entries: Mapping[str, Entry], entry: Entry) -> bool:
     """Whether `entries` lack this entry, or have it as it was before its last edit."""

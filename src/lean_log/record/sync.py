@@ -12,7 +12,7 @@ from lean_log.model.errors import GitError, InputError, LeanLogError, LogFormatE
 from lean_log.model.outcomes import Changes, Synced
 from lean_log.model.problems import UNREADABLE, Problem
 from lean_log.record.erased import copy_of, find_erased
-from lean_log.record.restoring import Copy, counted, is_missing_from, restore
+from lean_log.record.restoring import counted, restore
 from lean_log.record.sync_base import SyncMemory
 from lean_log.record.sync_diffs import exchange_diffs
 from lean_log.record.sync_merge import Sides, merge_shared, merge_unshared
@@ -38,6 +38,8 @@ _ATTEMPTS = 25
 # A remote's lock on the ref is brief, unless a crash left it behind.
 _ATTEMPTS_AT_A_LOCK = 4
 _UNATTENDED = Terms(seconds=5, may_prompt=False)
+# Merging a larger log would hold the agent up for seconds.
+_MOST_BYTES_UNATTENDED = 10 * 2**20
 _LONGEST_WAIT = 86400
 _NOTHING_NEW = Synced(Changes(0, 0, 0), Changes(0, 0, 0))
 
@@ -68,6 +70,8 @@ def sync_unattended(root: Path, sharing: Sharing, note: Note) -> Synced | None:
         if not git.text("remote") or git.attempt("config", "--type=bool", "l-log.sync")[1] == b"false\n":
             return None
         if sharing.path.exists():
+            if sharing.path.stat().st_size > _MOST_BYTES_UNATTENDED:
+                raise InputError("hooks sync at most 10 MB", "run: l-log sync")
             with folder_lock(sharing.path.resolve().parent, wait=False):
                 pass
         return Sync(root, sharing.path, None, note, _UNATTENDED).run()
@@ -172,15 +176,9 @@ class Sync:
         """What git erased here, and what branches from before the log was shared hold."""
         tracked = TrackedCopies(self._git, sharing)
         erased = copy_of(self._path, find_erased(self._git.root, self._path).erased)
-        unsent = [
-            Copy(
-                {name: e for name, e in copy.entries.items() if is_missing_from(theirs.entries, e)},
-                copy.patches,
-            )
-            for copy in (erased, *tracked.copies())
-        ]
+        unsent = [copy.beyond(theirs.entries) for copy in (erased, *tracked.copies())]
         if taken := restore(self._path, unsent, self._note):
-            self._note(f"took in {counted(len(taken))} that only this clone's git folder held")
+            self._note(f"took in {counted(len(taken))} from older branches or the private copy")
         tracked.mark_taken()
 
     def _merge(
@@ -220,9 +218,7 @@ class Sync:
             raise LogFormatError(f"{self._path} {problem}", "mend it first, or run: l-log check --fix")
 
     def _refused(self, reason: str) -> GitError:
-        cause = f"received from {self._remote.name}, but nothing was sent"
+        cause = f"received from {self._remote.name}, but nothing was sent: {reason}"
         if "[remote rejected]" in reason or not self._remote.runs_hook():
-            return GitError(
-                f"{cause}: {reason}", "your entries are safe here; sync again once that is mended"
-            )
-        return GitError(f"{cause}: {reason}", "mend that, or skip the pre-push hook with --no-verify")
+            return GitError(cause, "your entries are safe here; sync again once that is mended")
+        return GitError(cause, "mend that, or skip the pre-push hook with --no-verify")

@@ -24,7 +24,8 @@ _NO_PROMPTS = {
 _SECONDS_TO_CLEAN_UP = 1
 _REASON_LINES = 12
 _NO_REASON = re.compile(
-    r"To \S|hint:|error: failed to push some refs|remote:\s*$|Please make sure|and the repository|fatal: Could not read from"
+    r"To \S|hint:|error: failed to push some refs|remote:\s*$"
+    r"|fatal: Could not read from|Please make sure|and the repository"
 )
 
 
