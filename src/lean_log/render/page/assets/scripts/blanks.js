@@ -45,6 +45,7 @@ export function failure(route, error) {
     "alert",
     sentence(error.message),
     h("p", {}, advice(sentence(error.remedy ?? "reload the page"))),
+    route.view === "file" && h("a.button", { href: route.to("timeline", { file: route.get("path") }) }, "See the entries that name it"),
     (route.view !== "timeline" || route.params.size > 0) && h("a.button", { href: home }, "Go to the timeline"),
   );
 }

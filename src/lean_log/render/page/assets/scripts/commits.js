@@ -22,15 +22,15 @@ export async function loadCommits({ route, memory, refresh }) {
   return null;
 }
 
-/** Folded while entries hold the query, as they come first. */
-export function commitsPanel(route, { commits, matching, areClosest }) {
+/** Folded while an entry answers the query, as entries come first. */
+export function commitsPanel(route, { commits, entries, matching, areClosest }) {
   const entriesHoldIt = matching > 0 && !areClosest;
   if (!commits?.entries.length || (entriesHoldIt && commits.areClosest)) return null;
   const badgesOf = (commit) => [h("span.sha", {}, commit.id), revertedBadge(commit), gradeBadge(commit)];
   const count = counted(commits.entries.length, "matching commit");
   return h(
     "details.panel.commits",
-    { open: !entriesHoldIt },
+    { open: !entriesHoldIt && !entries.some(({ grade }) => grade === "sure") },
     h("summary", {}, icon("right"), commits.isCut ? `The first ${count}` : count),
     entryList(route, commits.entries, { areSteps: false, badgesOf }),
   );

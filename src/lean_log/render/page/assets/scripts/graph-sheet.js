@@ -97,7 +97,7 @@ export function graphSheet(route, answer) {
   });
   const lines = layout.edges.map((edge) => edgeLine(edge, layout.rows));
   const [width, height] = [x(layout.lanes - 1) + 16, nodes.length * ROW_HEIGHT];
-  // Stated edges come first, and are painted last.
+  // Replacements and stated links come first, and are painted last.
   const drawing = svg("svg", { class: "lanes", width, height, "aria-hidden": "true" }, lines.toReversed(), layout.rows.map((at, place) => dot(at, place, nodes[place])));
   const sheet = h("div.sheet", { "--lanes": `${width}px`, "--row": `${ROW_HEIGHT}px` }, h("ol", {}, rows), drawing);
 

@@ -2,7 +2,7 @@
 
 export function linksOf({ edges, replacements }) {
   return [
-    ...edges.map(([cause, effect, sharedFile]) => ({ cause, effect, sharedFile, kind: sharedFile ? "inferred" : "stated" })),
     ...replacements.map(([cause, effect]) => ({ cause, effect, kind: "replaces" })),
+    ...edges.map(([cause, effect, sharedFile]) => ({ cause, effect, sharedFile, kind: sharedFile ? "inferred" : "stated" })),
   ];
 }

@@ -16,7 +16,9 @@ export function marker(query, forms = []) {
   const words = wordsOf(query);
   if (!words.length) return (text) => text;
   const whole = new Set([...words, ...forms]);
-  const parts = words.filter((word) => word.length > 2 || isUnspaced(word)).sort((a, b) => b.length - a.length);
+  // Short words are inside many others, so only the one being typed is looked for there.
+  const isTelling = (word) => word.length > (word === words.at(-1) ? 2 : 4) || isUnspaced(word);
+  const parts = words.filter(isTelling).sort((a, b) => b.length - a.length);
   // Words hold only letters and digits, so none acts as a pattern.
   const typed = new RegExp(`(${parts.join("|") || "(?!)"})`, "iu");
   const marked = (text) => h("mark", {}, text);
