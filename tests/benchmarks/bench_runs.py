@@ -9,7 +9,11 @@ from pathlib import Path
 from support import SHARED, count_tokens
 from timing import L_LOG, duration, median, print_row, run
 
+from lean_log import open_log
+from lean_log.render.runs.text import lean_text
+
 CAPTURES = SHARED / "runs/captures"
+MORE = SHARED / "runs/more"
 
 
 def report(capture, folder):
@@ -28,6 +32,36 @@ def tokens(scratch):
         )
         spans = (sorted({min(counts), max(counts)}) for counts in (count_tokens(*texts) for texts in columns))
         print_row(name, len(captures), *(" to ".join(f"{count:,}" for count in span) for span in spans))
+
+
+def other_tools(scratch):
+    """Each capture is replayed as a command with its exit code."""
+    files = json.loads((MORE / "TRUTH.json").read_text("utf-8"))["files"]
+    os.chdir(scratch)
+    texts, right = {}, 0
+    for name, truth in files.items():
+        replayed = (
+            open_log().tests().run(["sh", "-c", f'cat "$0"; exit {truth["exit_code"]}', str(MORE / name)])
+        )
+        is_red, code = truth["verdict"] == "red", replayed.run.exit_code or int(not replayed.run.ok)
+        right += (replayed.verdict == "FAIL", code) == (is_red, truth["exit_code"] or is_red)
+        texts[name] = lean_text(replayed)
+    sizes = dict(zip(texts, count_tokens(*texts.values()), strict=True))
+    red = [name for name, truth in files.items() if truth["verdict"] == "red"]
+    green = [name for name, truth in files.items() if name not in red and "listed" not in truth]
+    whole = [name for name in red if sizes[name] <= 500 and holds_every_fact(texts[name], files[name])]
+    print_row("Other runners and checkers", "Measured", "Target")
+    print_row("Right verdict and exit code", f"{right} of {len(files)}", "all")
+    print_row("Red reports with every name, value and error in 500 tokens", f"{len(whole)} of {len(red)}", 52)
+    print_row("Largest red report", max(sizes[name] for name in red), 500)
+    print_row(f"Largest of {len(green)} green reports", max(sizes[name] for name in green), 100)
+
+
+def holds_every_fact(text, truth):
+    facts = truth.get("failures", []) + truth.get("run_errors", [])
+    return all(
+        fact.get(key, "") in text for fact in facts for key in ("name", "expected", "actual", "message")
+    )
 
 
 def go_events(package, tests, fail_every, log_lines):
@@ -63,7 +97,6 @@ def streams(scratch):
     for label, megabytes, *shape in (
         ("1 test in 1,000 fails", 10, 1000, 1000, 1),
         ("1 test in 1,000 fails", 100, 1000, 1000, 1),
-        ("1 test in 1,000 fails", 300, 1000, 1000, 1),
         ("every test fails", 100, 1000, 1, 1),
         ("one test prints it all", 100, 1, 1, 680_000),
     ):
@@ -75,8 +108,40 @@ def streams(scratch):
     path.unlink()
 
 
+def hard_inputs(scratch):
+    print_row("Input", "Size", "Time", "Memory (target 200 MB)")
+    path, tests = scratch / "output.txt", range(600_000)
+    with path.open("w") as file:
+        file.write("=== FAILURES ===\n")
+        file.writelines(
+            f"___ test_{n} ___\n\n>   assert f({n}) == 0\nE   assert {n} == 0\n\ntest_a.py:3: AssertionError\n"
+            for n in tests
+        )
+        file.write("=== short test summary info ===\n")
+        file.writelines(f"FAILED tests/unit/test_a.py::test_{n} - assert {n} == 0\n" for n in tests)
+        file.write("=== 600000 failed in 99.0s ===\n")
+    cost = run([*L_LOG, "test", path], cwd=scratch, code=1)
+    print_row(
+        "pytest, 600,000 failures",
+        f"{path.stat().st_size / 10**6:.0f} MB",
+        duration(cost.seconds),
+        f"{cost.megabytes:.0f} MB",
+    )
+    path.write_text("".join(f"[{n}] compiling assets/pages/error_page_{n}.scss\n" for n in range(200_000)))
+    cost = run([*L_LOG, "test", path], cwd=scratch, code=1)
+    print_row(
+        "Unknown output",
+        f"{path.stat().st_size / 10**6:.0f} MB",
+        duration(cost.seconds),
+        f"{cost.megabytes:.0f} MB",
+    )
+    path.unlink()
+    cost = run(["sh", "-c", 'head -c 1000000000 /dev/zero | "$0" test', *L_LOG], cwd=scratch, code=1)
+    print_row("One line on stdin, refused", "1 GB", duration(cost.seconds), f"{cost.megabytes:.0f} MB")
+
+
 def start_up(scratch):
-    capture = Path(__file__).parent.parent / "runs/captures/jest-main.txt"
+    capture = Path(__file__).resolve().parent.parent / "runs/captures/jest-main.txt"
     subprocess.run(["git", "init", "-q", scratch], check=True)
     cost = median([run([*L_LOG, "test", capture.resolve()], cwd=scratch, code=1) for _ in range(11)])
     print_row("17 failures, in a repository", "9 kB", duration(cost.seconds), f"{cost.megabytes:.0f} MB")
@@ -87,5 +152,7 @@ if __name__ == "__main__":
         os.environ["LLM_LOG_CACHE_DIR"] = cache
         if CAPTURES.exists():
             tokens(Path(folder))
+            other_tools(Path(folder))
         streams(Path(folder))
         start_up(Path(folder))
+        hard_inputs(Path(folder))

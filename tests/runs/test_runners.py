@@ -217,7 +217,7 @@ def test_a_bad_exit_after_passed_tests_is_red_with_its_stderr(folder):
     text = python(folder, script, code=7).stdout
     assert text.startswith("FAIL 1 error, 3 passed\nexit code 7 with no failed test") and "leak found" in text
     assert json.loads(python(folder, script, "--format=reporter", code=7).stdout)["failed"] == 1
-    assert python(folder, "print('fine')", code=1).stdout.startswith("FAIL")
+    assert python(folder, "print('fine')").stdout.startswith("OK\nfine\n")
     assert "cannot run 'no-such-runner'" in folder.run("test", "--", "no-such-runner", code=1).stderr
 
 

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lean_log import Failure, Run
-from lean_log.runs.differences import Difference, differences
+from lean_log.runs.formats.values.differences import Difference, differences
+from lean_log.runs.model import Frame
 from lean_log.runs.report import build_report
 
 
@@ -54,6 +55,30 @@ def test_each_wording_gives_the_sides_the_right_way_round(message, said):
 )
 def test_what_is_no_equality_keeps_its_words(message):
     assert headline(message) == message
+
+
+def test_junit_4_marks_are_no_part_of_a_value():
+    said = headline("expected:<SKU[-]1> but was:<SKU[_]1>", "org.junit.ComparisonFailure")
+    assert said == "expected SKU-1, got SKU_1"
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        ("assert_eq!(Some(1), aisle());", "expected 1, got 2"),
+        ('assert_eq!(vec!["a"], names);', "expected 1, got 2"),
+        ("assert_eq!(expected, total);", "expected 1, got 2"),
+        ("assert_eq!(total, result);", "expected 1, got 2"),
+        ("assert_eq!(Money::parse(text), Ok(2));", "expected 2, got 1"),
+        ('assert_eq!(add(a), sum, "of {}", a);', "expected 2, got 1"),
+        ("assert_eq!(a, b);", "left 1, right 2"),
+        ("assert_eq!(f(a), g(a));", "left 1, right 2"),
+        ("", "left 1, right 2"),
+    ],
+)
+def test_the_source_names_the_expected_side_or_none(source, said):
+    failure = Failure("t", "left: 1\nright: 2", frames=(Frame("a.rs", 1, source=source),))
+    assert build_report(Run(0, [failure]), Path.cwd(), Path.cwd()).causes[0].headline == said
 
 
 def test_an_exception_is_no_comparison():

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from lean_log.model.state import State
-from lean_log.runs.differences import Difference, shared_ends
 from lean_log.runs.findings import Finding
-from lean_log.runs.formats.habits import has_idle_type, is_own_check, suggestion_for
+from lean_log.runs.formats.habits import has_idle_type, is_assertion, is_own_check, suggestion_for
+from lean_log.runs.formats.values.differences import Difference, shared_ends
 from lean_log.runs.lines import clipped
-from lean_log.runs.model import Failure, Frame, is_assertion
+from lean_log.runs.model import Failure, Frame
 
 _VARIABLE = re.compile(r"""(?<!\w)'[^'\n]*'|"[^"\n]*"|\b0x[0-9a-f]+|\b[0-9a-f-]{8,}\b|\d+(?:\.\d+)?""")
 VALUES_DIFFER = "values differ"

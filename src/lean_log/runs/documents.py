@@ -9,11 +9,11 @@ from typing import Any
 
 from lean_log.model.errors import storage_errors
 from lean_log.record.secrets import redact
-from lean_log.runs.differences import one_line
 from lean_log.runs.findings import Finding
+from lean_log.runs.formats.habits import is_assertion
+from lean_log.runs.formats.values.differences import one_line
 from lean_log.runs.formats.values.model import sides_of
 from lean_log.runs.lines import clipped
-from lean_log.runs.model import is_assertion
 from lean_log.runs.report import Report
 from lean_log.store.durable import replace_file
 

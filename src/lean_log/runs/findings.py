@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from lean_log.runs.differences import SHORT_VALUE, Difference, one_line
 from lean_log.runs.formats.habits import points_at_declaration
 from lean_log.runs.formats.paths import is_file_name, is_library, is_test_file, package_of, with_full_paths
+from lean_log.runs.formats.values.differences import SHORT_VALUE, Difference, one_line
 from lean_log.runs.formats.values.model import Values
 from lean_log.runs.formats.values.wordings import read_values
 from lean_log.runs.lines import clipped, uncoloured

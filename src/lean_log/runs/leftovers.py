@@ -27,6 +27,7 @@ _NONE_AT_ALL = re.compile(
     r"(?i)\b(?:0|no|without) (?:errors?|fail\w*)|\b(?:errors?|fail\w*) ?[:=] *0\b"
     r"|^\W*(?:[✓✔√]|ok\b|pass(?:ed)?\b).*|^.*\.\.\. ?ok$"
 )
+_DETAIL = re.compile(r"[\s>]++(?![✓✔√]|\d+\) )")
 _MOST_ERRORS = 300
 _MOST_ALIKE = 8
 _LINES_UNDER_AN_ERROR = 3
@@ -128,7 +129,7 @@ class Leftovers:
         self._follows_a_part = self._follows_a_red_part = False
 
     def _look_for_error(self, line: Line) -> None:
-        is_indented = line.text.startswith((" ", "\t", ">"))
+        is_indented = bool(_DETAIL.match(line.text))
         text = _NONE_AT_ALL.sub("", line.text[:500]) if _MAY_BE_WRONG.search(line.text[:500].lower()) else ""
         if text and _STATES_AN_ERROR.search(text):
             self._keep(line, self.errors)

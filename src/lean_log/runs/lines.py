@@ -2,10 +2,8 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)")
-_LIBRARY_FRAME = re.compile(r" +at .*(?:node_modules|node:|<anonymous>\))")
 LARGEST_OUTPUT = 2**30
 LONGEST_LINE = 100_000
 _KEPT_CHARACTERS = 250_000
@@ -23,12 +21,6 @@ def split_lines(text: str) -> list[str]:
 
 def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
-
-
-def last_lines(lines: Iterable[str], count: int = 10) -> str:
-    """Without a library's stack frames, which would push out the error above them."""
-    kept = (line.rstrip() for line in lines if line.strip() and not _LIBRARY_FRAME.match(line))
-    return "\n".join(deque(kept, count))
 
 
 def counts_in(summary: str) -> dict[str, int]:

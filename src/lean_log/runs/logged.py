@@ -10,7 +10,8 @@ from lean_log.recall.english import STOP_WORDS
 from lean_log.recall.search import search
 from lean_log.recall.standing import current, dead_ends, solver
 from lean_log.runs.causes import Cause, Logged
-from lean_log.runs.model import CUT_OFF, NO_TESTS, is_assertion
+from lean_log.runs.formats.habits import is_assertion
+from lean_log.runs.model import CUT_OFF, NO_TESTS
 from lean_log.runs.report import Report
 
 _MOST_CAUSES = 10

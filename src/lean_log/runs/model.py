@@ -1,7 +1,5 @@
 """What every format of test output becomes."""
 
-import re
-import zlib
 from array import array
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,7 +11,6 @@ NO_TESTS = "NoTests"
 CUT_OFF = "Incomplete"
 UNRECOGNISED = "Unrecognised"
 WHOLE_RUN = "(run)"
-_ASSERTION = re.compile(r"(?i)assert|comparison|expectation")
 
 
 class Frame(NamedTuple):
@@ -84,6 +81,8 @@ class Run:
     # Lines outside the known parts that may tell of another failure.
     unread: str = field(default="", kw_only=True, repr=False)
     is_partly_read: bool = field(default=False, kw_only=True, repr=False)
+    # The output shows that a summary was due, so not even an exit code of 0 excuses its lack.
+    must_finish: bool = field(default=False, kw_only=True, repr=False)
     # Failures that are counted but not named.
     unnamed: int = field(default=0, kw_only=True, repr=False)
     # What a green run in this format does not prove.
@@ -103,19 +102,6 @@ class Run:
     @property
     def ok(self) -> bool:
         return not self.failed and not self.exit_code
-
-
-def identity(suite: str, name: str) -> int:
-    """64 bits that stand for a test. Formats spell its folder differently, so that is left out."""
-    if suite.endswith(("js", "ts", "jsx", "tsx", ".py")):
-        suite = suite.replace("\\", "/").rpartition("/")[2]
-        name = name.partition(".py::")[2] or name
-    text = f"{suite}\n{name}".encode(errors="replace")
-    return zlib.crc32(text) << 32 | zlib.crc32(text[::-1])
-
-
-def is_assertion(failure: Failure) -> bool:
-    return bool(_ASSERTION.search(failure.type)) or failure.message.startswith(("assert", "expect("))
 
 
 def add_failure(run: Run, failure: Failure) -> None:

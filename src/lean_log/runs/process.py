@@ -42,12 +42,18 @@ def execute(
     on_wait: Callable[[str], None] | None,
 ) -> Ending:
     """The user's own variables win over `environment`. `on_wait` is told once if the command takes long."""
-    process = _start(command, {**environment, **os.environ}, output)
-    with _passing_signals(process) as heard, _watched(process):
-        if _ends_in_time(process, output, timeout, on_wait):
-            return Ending(process.returncode, heard[0] if heard else 0)
-        _stop(process)
-        return Ending(process.wait(), timed_out_after=timeout)
+    started: list[subprocess.Popen[bytes]] = []
+    # The handlers come first, or a command of a background job would inherit a deafness to Ctrl-C.
+    with _passing_signals(started) as heard:
+        process = _start(command, {**environment, **os.environ}, output)
+        started.append(process)
+        for number in heard:
+            _signal_group(process, number)
+        with _watched(process):
+            if _ends_in_time(process, output, timeout, on_wait):
+                return Ending(process.returncode, heard[0] if heard else 0)
+            _stop(process)
+            return Ending(process.wait(), timed_out_after=timeout)
 
 
 def _start(command: Sequence[str], environment: dict[str, str], output: Path) -> "subprocess.Popen[bytes]":
@@ -140,13 +146,14 @@ def _signal_group(process: "subprocess.Popen[bytes]", number: int) -> None:
 
 
 @contextmanager
-def _passing_signals(process: "subprocess.Popen[bytes]") -> Iterator[list[int]]:
+def _passing_signals(started: "list[subprocess.Popen[bytes]]") -> Iterator[list[int]]:
     """The runner has its own process group, so it hears each signal once, and so do its workers."""
     heard: list[int] = []
 
     def pass_on(number: int, _: object) -> None:
         heard.append(number)
-        _signal_group(process, number)
+        for process in started:
+            _signal_group(process, number)
 
     with ExitStack() as stack:
         for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"):

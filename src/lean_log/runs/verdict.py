@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from lean_log.model.tokens import estimate_tokens
 from lean_log.runs.formats.listings import holds_measurements, looks_like_listing
+from lean_log.runs.formats.traces import last_lines
 from lean_log.runs.formats.wrappers import CHATTER, SAYS_FAILED, without_labels
 from lean_log.runs.leftovers import Leftovers, Line
-from lean_log.runs.lines import clipped, last_lines, plural
+from lean_log.runs.lines import clipped, plural
 from lean_log.runs.model import CUT_OFF, NO_TESTS, UNRECOGNISED, Run, has_real_failure, merged, run_error
 from lean_log.runs.parts import Reading
 
 _MOST_ERROR_LINES = 20
-_MOST_ERRORS_IF_GREEN = 2
 _LAST_LINES_IF_RED = 3
 _TOKENS_IF_GREEN = 50
 _LONGEST_LINE = 300
@@ -31,6 +31,8 @@ def conclude(
     if _ended_without_a_cause(run, exit_code):
         run.failures = []
         _add_unknown_failure(run, reading, exit_code)
+    elif run.unnamed and not run.failures:
+        run.unread = last_lines(reading.printed.lines(), 2 * _MOST_ERROR_LINES)
     elif not run.ok:
         run.unread = _unread_of_red_run(run, leftovers)
     elif leftovers.complaints(only_certain=exit_code == 0) or (
@@ -48,7 +50,7 @@ def conclude(
 
 def _is_excused(part: Run, exit_code: int | None, is_listing: bool) -> bool:
     """A missing summary, or a run of no tests, is no failure of a command that exits 0."""
-    if part.ok or has_real_failure(part):
+    if part.ok or part.must_finish or has_real_failure(part):
         return False
     return exit_code == 0 or (exit_code is None and is_listing and part.failures[0].type == NO_TESTS)
 
@@ -116,7 +118,7 @@ def _describe_green_run(run: Run, reading: Reading, excused: list[Run]) -> None:
         # A tool that is known sums itself up in its last line.
         run.printed = _last_few(lines[-1:] if run.runner and not leftovers.ending else lines)
     errors = [error[0].text for error in leftovers.errors if error[0].text not in run.printed]
-    run.unread = "\n".join(clipped(text, 100) for text in errors[:_MOST_ERRORS_IF_GREEN])
+    run.unread = clipped(errors[0], 100) if errors else ""
     run.is_partly_read |= bool(
         errors or leftovers.ending or excused or (reading.printed.lines() and not run.runner)
     )

@@ -5,8 +5,8 @@ from textwrap import dedent
 from typing import Any
 
 from lean_log.runs.causes import Cause, stated
-from lean_log.runs.differences import Difference
 from lean_log.runs.findings import Finding
+from lean_log.runs.formats.values.differences import Difference
 from lean_log.runs.lines import plural
 
 _MOST_ITEMS = 30

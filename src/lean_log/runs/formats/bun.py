@@ -9,6 +9,7 @@ from lean_log.runs.model import Failure
 
 _NAME = r"(?P<name>.+?)(?: \[[\d.]+m?s\])?$"
 _RAN = r"Ran \d+ tests? across \d+ files?\."
+_DIFF_WITH_KEY_BELOW = re.compile(r"(?m)(^expect\(.*\n\n)((?:[ +@-].*\n)+)\n(- Expected .*\n\+ Received .*)")
 _OPENS_ERROR = re.compile(r" *\d+ \| |error: |\w*Error: ")
 
 
@@ -35,13 +36,14 @@ class Bun(Described):
     def read(self, line: str, marker: str) -> bool:
         if marker.startswith("  ^ ") and self.crossed_out:
             # A timeout is explained under the test's name.
-            self.crossed_out[-1].above.append(f"error: {marker[4:]}")
+            self.crossed_out[-1].above.extend([] if self._is_muted else [f"error: {marker[4:]}"])
             return True
         return super().read(line, marker)
 
     def failure(self, block: Block) -> Failure:
         start = next((at for at, line in enumerate(block.lines) if _OPENS_ERROR.match(line)), 0)
-        lines = [line.removeprefix("error: ") for line in block.lines[start:]]
+        text = "\n".join(line.rstrip().removeprefix("error: ") for line in block.lines[start:])
+        lines = _DIFF_WITH_KEY_BELOW.sub(r"\1\3\n\2", text).split("\n")
         failure = read_trace(block.title["name"] or block.title["suite"], lines, block.title["suite"])
         failure.output = "\n".join(block.lines[:start]).strip()
         return failure

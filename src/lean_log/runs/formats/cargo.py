@@ -4,18 +4,12 @@ import re
 from collections.abc import Iterator
 
 from lean_log.runs.adapters import Adapter
+from lean_log.runs.formats.habits import identity
 from lean_log.runs.formats.rust_panic import PANIC, panic_failure
 from lean_log.runs.formats.rustc import CRATE, Rustc
-from lean_log.runs.lines import Excerpt, counts_in, last_lines
-from lean_log.runs.model import (
-    Failure,
-    Run,
-    add_failure,
-    cut_off,
-    expect_failures,
-    identity,
-    run_error,
-)
+from lean_log.runs.formats.traces import last_lines
+from lean_log.runs.lines import Excerpt, counts_in
+from lean_log.runs.model import Failure, Run, add_failure, cut_off, expect_failures, run_error
 
 _SIGNS = re.compile(
     r"running \d+ tests?$|test result: (?:ok|FAILED)\. "

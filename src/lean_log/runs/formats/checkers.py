@@ -3,6 +3,7 @@
 import re
 
 from lean_log.runs.formats.checker import FILE, LINE, SNIPPET, Checker
+from lean_log.runs.model import Failure
 
 _COLUMN = r"(?P<column>\d+)"
 _MESSAGE = r"(?P<message>.+)"
@@ -45,6 +46,9 @@ class Mypy(Checker):
 
     def _add(self, finding: dict[str, str]) -> None:
         super()._add({"message": "", **finding})
+
+    def _failure(self, found: dict[str, str]) -> Failure:
+        return super()._failure(found | {"message": found["message"].replace("\n", " ").strip()})
 
     def _continues(self, line: str) -> bool:
         return super()._continues(line) and not re.search(rf"{self.rule}$", self.found[-1]["message"])

@@ -5,8 +5,7 @@ from typing import ClassVar
 
 from lean_log.runs.formats.described import Block, Described
 from lean_log.runs.formats.googletest import GoogleTest
-from lean_log.runs.formats.traces import brief
-from lean_log.runs.lines import last_lines
+from lean_log.runs.formats.traces import brief, last_lines
 from lean_log.runs.model import Failure
 
 _RESULT = r" *(?:\d+/\d+ )?Test +#\d+: (?P<name>.+?) \.* *"

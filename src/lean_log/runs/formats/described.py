@@ -6,19 +6,11 @@ from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
 from lean_log.runs.adapters import NEVER, Adapter
-from lean_log.runs.formats.traces import read_trace
+from lean_log.runs.formats.habits import identity
+from lean_log.runs.formats.traces import last_lines, read_trace
 from lean_log.runs.formats.wrappers import SAYS_FAILED
-from lean_log.runs.lines import Excerpt, last_lines
-from lean_log.runs.model import (
-    MOST_FAILURES,
-    Failure,
-    Run,
-    add_failure,
-    cut_off,
-    expect_failures,
-    identity,
-    no_tests,
-)
+from lean_log.runs.lines import Excerpt
+from lean_log.runs.model import MOST_FAILURES, Failure, Run, add_failure, cut_off, expect_failures, no_tests
 
 _LONGEST_MARKER = 1000
 _LINES_ABOVE = 300
@@ -162,13 +154,18 @@ class Described(Adapter):
         return True
 
     def _keep(self, line: str) -> bool:
-        if self._block and self._has_ended and SAYS_FAILED.match(line[:_LONGEST_MARKER]):
+        if self._block and self._has_ended and self._is_another_programs(line[:_LONGEST_MARKER]):
             self._close_block()
         if self._block:
             self._block[1].add(line)
         else:
             self._above.append(line[: 10 * _LONGEST_MARKER])
         return bool(self._block)
+
+    def _is_another_programs(self, line: str) -> bool:
+        """Nothing marks the end of the last block after a summary, unless that is the end of its stack."""
+        follows_stack = len(self._last_lines) > 1 and re.match(r" +(?:at |\}$)", self._last_lines[-2])
+        return bool(SAYS_FAILED.match(line) or (follows_stack and line[:1].strip()))
 
     def new_block(self, found: re.Match[str]) -> Block:
         given = {group: text for group, text in found.groupdict().items() if text}

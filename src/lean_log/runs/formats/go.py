@@ -8,9 +8,10 @@ from typing import Any
 from lean_log.runs.adapters import Adapter
 from lean_log.runs.formats.go_output import LOG_LINE, build_failure, likely_module, vet_findings
 from lean_log.runs.formats.go_package import Package
+from lean_log.runs.formats.habits import identity
 from lean_log.runs.formats.paths import MODULE
 from lean_log.runs.lines import LONGEST_LINE, Excerpt, uncoloured
-from lean_log.runs.model import CUT_OFF, Run, add_failure, add_findings, identity, run_error
+from lean_log.runs.model import CUT_OFF, Run, add_failure, add_findings, run_error
 
 _EVENT = re.compile(r'\{ ?"(?:Time|Action|ImportPath|Package)": ?"')
 _VERDICT = re.compile(

@@ -6,7 +6,8 @@ from itertools import pairwise
 from textwrap import dedent
 
 from lean_log.runs.formats.checker import finding
-from lean_log.runs.lines import clipped, last_lines
+from lean_log.runs.formats.traces import last_lines
+from lean_log.runs.lines import clipped
 from lean_log.runs.model import Failure, Frame
 
 CRASH_STARTS = ("panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: ")
@@ -77,15 +78,18 @@ def capped(notes: list[str]) -> tuple[str, ...]:
 
 def _message(lines: list[str]) -> str:
     text = (lines[0] + "\n" + dedent("\n".join(lines[1:]))).strip()
-    if not text.startswith("Error Trace:"):
+    if not re.search(r"(?m)^\s*Error Trace:", text):
         return text
-    kept, label = [], ""
+    # testify prints a table. The test's own words lead, and the trace and the test's name are known.
+    cells: dict[str, list[str]] = {}
+    cell: list[str] = []
     for line in text.split("\n"):
         if found := _TESTIFY_LABEL.match(line):
-            label, line = found[1], line[found.end() :]
-        if label in ("Error", "Messages"):
-            kept.append(line if found else line.partition("\t")[2])
-    return "\n".join(kept).strip()
+            cell = cells[found[1]] = [line[found.end() :]]
+        else:
+            cell.append(re.sub(r"^\t? *\t", "", line))
+    said = "\n".join(cells.get("Messages", []) + cells.get("Error", [])).strip()
+    return said.replace("Received unexpected error:\n", "unexpected error: ")
 
 
 def stack_frames(lines: Sequence[str]) -> tuple[Frame, ...]:

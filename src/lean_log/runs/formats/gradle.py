@@ -23,7 +23,7 @@ class Gradle(Described):
     counts: ClassVar = {"total": r"(\d+) test", "failed": r"(\d+) failed", "skipped": r"(\d+) skipped"}
 
     def failure(self, block: Block) -> Failure:
-        text = "\n".join(line[:2000] for line in block.lines)
+        text = "\n".join(line[:2000].rstrip() for line in block.lines)
         lines = re.sub(rf"(?m)^{_SHORT_TRACE.pattern}$", r"\1\n at \2", text).split("\n")
         failure = read_trace(block.title["name"], lines, block.title["suite"], ends_with_frames=True)
         trim_jvm_frames(failure)

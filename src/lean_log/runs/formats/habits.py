@@ -1,9 +1,11 @@
-"""What a failure means in each language, and what usually mends it."""
+"""How each language names a test and words a failure, and what usually mends it."""
 
 import re
+import zlib
 
 from lean_log.runs.model import Failure
 
+_ASSERTION = re.compile(r"(?i)assert|comparison|expectation")
 _SAYS_NOTHING = ("Error", "AssertionError", "AssertionFailedError", "ComparisonFailure", "TestFailed")
 # The first that fits is offered.
 _SUGGESTIONS = (
@@ -31,6 +33,19 @@ _SUGGESTIONS = (
     (r"RecursionError|call stack size|stack overflow|overflowed its", "check the recursion's base case"),
     (r"(?i)ZeroDivision|(division|divide) by zero", "handle a divisor of zero"),
 )  # fmt: skip
+
+
+def identity(suite: str, name: str) -> int:
+    """64 bits that stand for a test. Formats spell its folder differently, so that is left out."""
+    if suite.endswith(("js", "ts", "jsx", "tsx", ".py")):
+        suite = suite.replace("\\", "/").rpartition("/")[2]
+        name = name.partition(".py::")[2] or name
+    text = f"{suite}\n{name}".encode(errors="replace")
+    return zlib.crc32(text) << 32 | zlib.crc32(text[::-1])
+
+
+def is_assertion(failure: Failure) -> bool:
+    return bool(_ASSERTION.search(failure.type)) or failure.message.startswith(("assert", "expect("))
 
 
 def suggestion_for(error: str) -> str | None:

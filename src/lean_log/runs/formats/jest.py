@@ -5,18 +5,11 @@ from collections.abc import Iterable, Iterator
 from textwrap import dedent
 
 from lean_log.runs.adapters import Adapter
+from lean_log.runs.formats.habits import identity
 from lean_log.runs.formats.repeats import Repeats
-from lean_log.runs.formats.traces import read_trace
-from lean_log.runs.lines import Excerpt, counts_in, last_lines
-from lean_log.runs.model import (
-    Failure,
-    Run,
-    cut_off,
-    expect_failures,
-    identity,
-    no_tests,
-    run_error,
-)
+from lean_log.runs.formats.traces import last_lines, read_trace
+from lean_log.runs.lines import Excerpt, counts_in
+from lean_log.runs.model import Failure, Run, cut_off, expect_failures, no_tests, run_error
 
 SUITE_FAILED = "Test suite failed to run"
 _FILE = re.compile(

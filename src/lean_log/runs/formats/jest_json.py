@@ -8,19 +8,11 @@ from typing import Any
 
 from lean_log.model.errors import InputError
 from lean_log.runs.adapters import Adapter
+from lean_log.runs.formats.habits import identity
 from lean_log.runs.formats.jest import SUITE_FAILED, suite_failures
 from lean_log.runs.formats.traces import brief, read_trace
 from lean_log.runs.lines import split_lines
-from lean_log.runs.model import (
-    Failure,
-    Run,
-    add_failure,
-    cut_off,
-    expect_failures,
-    identity,
-    no_tests,
-    run_error,
-)
+from lean_log.runs.model import Failure, Run, add_failure, cut_off, expect_failures, no_tests, run_error
 
 _KEY = r'"(?:num(?:Total|Failed|Passed)Test(?:Suite)?s|testResults)" ?:'
 _SIGN = re.compile(rf"\s*(?:\{{.*)?{_KEY}")

@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from lean_log.runs.formats.described import Block, Described
 from lean_log.runs.formats.traces import read_trace
-from lean_log.runs.model import Failure
+from lean_log.runs.model import Failure, Run, cut_off
 
-_DIFF = re.compile(r"\n +\+ expected - actual *\n(.*)", re.DOTALL)
+_DIFF = re.compile(r"\n *\+ expected - actual *\n(.*)", re.DOTALL)
 _LONGEST_TITLE = 20
 
 
@@ -16,6 +16,7 @@ class Mocha(Described):
     name = "mocha"
     signs = r" {2,4}\d+ passing \(\d+\w+\)$"
     title = r" {2,4}\d+\) (?P<name>.+)"
+    crossed = r" +1\) (?P<name>.+)"
     # The table of a coverage tool.
     stop = r"-+\|-+\||=+ Coverage summary"
     summary = r" {2,4}\d+ (?:passing \(.*|pending|failing)$"
@@ -33,6 +34,13 @@ class Mocha(Described):
                 failure.message[: diff.start()].rstrip(), dedent(diff[1]).strip("\n")
             )
         return failure
+
+    def finish(self) -> Run:
+        run = super().finish()
+        if self.crossed_out and run.ok:
+            # The count of failures comes after that of passes.
+            run.failures.append(cut_off("the end of mocha's summary"))
+        return run
 
 
 def _with_diff(message: str, diff: str) -> str:

@@ -1,8 +1,11 @@
 """PHPUnit."""
 
+import re
 from typing import ClassVar
 
-from lean_log.runs.formats.described import Described
+from lean_log.runs.formats.described import Block, Described
+from lean_log.runs.formats.traces import read_trace
+from lean_log.runs.model import Failure
 
 _SUMMARY = r"OK \(\d+ tests?, \d+ assertions?\)|Tests: \d+, Assertions: \d+"
 
@@ -11,9 +14,9 @@ class PhpUnit(Described):
     name = "phpunit"
     start = r"PHPUnit \d+\.\d+\S* .*by Sebastian"
     signs = _SUMMARY
-    title = r"\d+\) (?:(?P<suite>[\w\\]+)::)?(?P<name>\w.*)"
-    stop = r"--$|(?:ERRORS|FAILURES|WARNINGS)!$|OK, but "
-    mute = r"There (?:was|were) \d+ |\d+ tests? triggered "
+    title = r"(?:\d+\) (?:(?P<suite>[\w\\]+)::)?| ✘ )(?P<name>\w.*)"
+    stop = r"--$|(?:ERRORS|FAILURES|WARNINGS)!$|OK, but | [✔↩☢∅⚠] |Time: "
+    mute = r"There (?:was|were) \d+ |\d+ tests? triggered |Summary of non-successful"
     unmute = r"There (?:was|were) \d+ (?:PHPUnit )?(?:error|failure)s?:$"
     noise = r"Generating code coverage report"
     summary = rf"{_SUMMARY}|No tests executed!"
@@ -22,3 +25,8 @@ class PhpUnit(Described):
         "failed": r"(?:Errors|Failures): (\d+)",
         "skipped": r"(?:Skipped|Incomplete): (\d+)",
     }
+
+    def failure(self, block: Block) -> Failure:
+        # --testdox draws a bar beside the details.
+        lines = [re.sub(r"^   [│┐├┴] ?", "", line) for line in block.lines]
+        return read_trace(block.title["name"], lines, block.title["suite"], ends_with_frames=True)

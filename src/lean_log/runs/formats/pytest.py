@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lean_log.runs.adapters import Adapter
+from lean_log.runs.formats.habits import identity
 from lean_log.runs.formats.pytest_trace import PLACE, is_error_line, pytest_type, read_pytest_trace
-from lean_log.runs.formats.traces import read_trace
-from lean_log.runs.lines import Excerpt, counts_in, last_lines
+from lean_log.runs.formats.traces import last_lines, read_trace
+from lean_log.runs.lines import Excerpt, counts_in
 from lean_log.runs.model import (
     MOST_FAILURES,
     MOST_WITH_OUTPUT,
@@ -19,7 +20,6 @@ from lean_log.runs.model import (
     add_failure,
     cut_off,
     expect_failures,
-    identity,
     no_tests,
     run_error,
 )
@@ -241,6 +241,7 @@ class _Session:
         if self.counts is None:
             expect_failures(run, max(self.blocks_seen, self.red_marks))
             run.failures.append(self._unfinished())
+            run.must_finish = self.has_header
             return run
         counts = self.counts
         run.passed, run.skipped = counts.get("passed", 0), counts.get("skipped", 0)

@@ -24,7 +24,7 @@ class RSpec(Described):
     stop = r"Finished in [\d.]+ |Top \d+ slowest|No examples found"
     mute = r"Pending:"
     unmute = r"Failures:$"
-    noise = r"Failed examples:$|rspec '?\./|Randomized with seed"
+    noise = r".* \(FAILED - \d+\)$|Failed examples:$|rspec '?\./|Randomized with seed"
     summary = _SUMMARY
     counts: ClassVar = {
         "total": r"(\d+) examples?,",
@@ -36,9 +36,9 @@ class RSpec(Described):
         text = "\n".join(block.lines)
         quoted = _QUOTED.search(text)
         text = dedent(_HINT.sub("", _QUOTED.sub("", text)))
-        if "..." not in text.partition("\nDiff:")[0]:
+        if "..." not in text.partition("Diff:")[0]:
             # Both values are whole, so the diff only repeats them.
-            text = re.sub(r"(?s)(\n +got: .*?)\nDiff:.*?(?=\n# )", r"\1", text)
+            text = re.sub(r"(?s)(\n +got: .*?)\n *Diff:.*?(?=\n *# )", r"\1", text)
         failure = read_trace(block.title["name"], text.split("\n"))
         if quoted and quoted[2] and failure.origin:
             failure.frames = (failure.origin._replace(source=quoted[2].strip()), *failure.frames[1:])

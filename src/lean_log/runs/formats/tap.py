@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from textwrap import dedent
 
 from lean_log.runs.adapters import Adapter
+from lean_log.runs.formats.habits import identity
 from lean_log.runs.formats.node import FILE_FAILED, crash_of
-from lean_log.runs.formats.traces import read_trace
-from lean_log.runs.lines import Excerpt, last_lines
-from lean_log.runs.model import Failure, Frame, Run, add_failure, cut_off, identity, no_tests, run_error
+from lean_log.runs.formats.traces import last_lines, read_trace
+from lean_log.runs.lines import Excerpt
+from lean_log.runs.model import Failure, Frame, Run, add_failure, cut_off, no_tests, run_error
 
 _SIGN = re.compile(r"TAP version \d+$|1\.\.\d+$|(?:not )?ok \d+(?: - |$)|not ok \d+ ")
 _PLAN = re.compile(r"1\.\.(\d{1,9})(?: *#.*)?")
@@ -30,6 +31,8 @@ class _Failed:
     name: str
     # The comments before it.
     above: list[str]
+    # Tests inside it have failed too.
+    is_group: bool
     comments: Excerpt = field(default_factory=Excerpt)
     yaml: Excerpt | None = None
 
@@ -96,6 +99,8 @@ class Tap(Adapter):
             self._run.failures.append(run_error("", marker))
         elif marker.lstrip().startswith("#") and not _TOTALS.match(marker):
             self._read_comment(marker.lstrip()[1:].removeprefix(" ").replace("\\#", "#"))
+        elif self._failed and marker.startswith(" ") and not _PLAN.fullmatch(marker.strip()):
+            self._failed.comments.add(marker)
         else:
             return bool(_TOTALS.match(marker))
         return True
@@ -107,7 +112,7 @@ class Tap(Adapter):
             self._comments.append(comment)
 
     def _read_result(self, indent: int, title: str, outcome: str, directive: str) -> None:
-        """Only the innermost results are tests. A group fails by itself where none of its tests did."""
+        """Only the innermost results are tests."""
         self._close_failure()
         if not indent and self._planned == self._results:
             self._close_document()
@@ -117,8 +122,8 @@ class Tap(Adapter):
         self._children[indent] = self._children.get(indent, False) or outcome == "fail"
         names = [name for at, name in self._groups.items() if at < indent]
         name = " > ".join([*names, title]).replace("\\#", "#") or f"test {self._results}"
-        if outcome == "fail" and not any(children):
-            self._failed = _Failed(name, list(self._comments))
+        if outcome == "fail":
+            self._failed = _Failed(name, list(self._comments), any(children))
         elif not children:
             self._count(name, outcome)
         if self._groups:
@@ -135,12 +140,13 @@ class Tap(Adapter):
             run.others["todo"] = run.others.get("todo", 0) + 1
 
     def _close_failure(self) -> None:
-        if failed := self._failed:
-            failure = (
-                _from_yaml(failed, _fields(failed.yaml.lines())) if failed.yaml else _from_comments(failed)
-            )
-            add_failure(self._run, failure)
-        self._failed = None
+        failed, self._failed = self._failed, None
+        if failed is None:
+            return
+        fields = _fields(failed.yaml.lines()) if failed.yaml else {}
+        # A group is a failure only where it has a cause of its own, such as a hook.
+        if not failed.is_group or fields.get("failureType", "'subtestsFailed'") != "'subtestsFailed'":
+            add_failure(self._run, _from_yaml(failed, fields) if fields else _from_comments(failed))
 
     def _close_document(self) -> None:
         self._close_failure()
@@ -158,6 +164,8 @@ def _from_comments(failed: _Failed) -> Failure:
     lines = failed.comments.lines()
     places = [found for line in lines if (found := _PLACE.search(line[:_LONGEST_MARKER]))]
     said = [line for line in lines if not _PLACE.search(line[:_LONGEST_MARKER]) and "Failed test" not in line]
+    # mocha prints the message, and then the stack, which starts with the message.
+    said = said[1:] if len(said) > 1 and said[1].endswith(said[0].strip() or "\0") else said
     failure = read_trace(failed.name, [line for line in said if not line.startswith("Looks like you")])
     failure.frames += tuple(Frame(found[1], int(found[2])) for found in places)
     return failure

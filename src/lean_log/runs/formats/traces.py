@@ -1,11 +1,12 @@
 """A printed exception, in the styles of JavaScript, Python, the JVM, .NET, PHP and Ruby."""
 
 import re
+from collections import deque
 from collections.abc import Iterable
 from textwrap import dedent
 from urllib.parse import unquote
 
-from lean_log.runs.formats.paths import is_library
+from lean_log.runs.formats.paths import is_library, is_library_frame
 from lean_log.runs.model import Failure, Frame
 
 _NUMBER = r"(?P<line>\d{1,9})"
@@ -153,6 +154,12 @@ def _frame(found: re.Match[str]) -> Frame:
     if file.startswith("file://"):
         file = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(file.removeprefix("file://")))
     return Frame(file, int(parts["line"]), parts.get("function") or "", int(parts.get("column") or 0))
+
+
+def last_lines(lines: Iterable[str], count: int = 10) -> str:
+    """Without a library's stack frames, which would push out the error above them."""
+    kept = (line.rstrip() for line in lines if line.strip() and not is_library_frame(line[:_LONGEST_FRAME]))
+    return "\n".join(deque(kept, count))
 
 
 def brief(failure: Failure) -> str:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from lean_log.runs.adapters import Adapter
+from lean_log.runs.formats.habits import identity
 from lean_log.runs.formats.repeats import Repeats
-from lean_log.runs.formats.traces import read_trace
-from lean_log.runs.lines import Excerpt, counts_in, last_lines
+from lean_log.runs.formats.traces import last_lines, read_trace
+from lean_log.runs.lines import Excerpt, counts_in
 from lean_log.runs.model import (
     WHOLE_RUN,
     Failure,
@@ -14,7 +15,6 @@ from lean_log.runs.model import (
     add_failure,
     cut_off,
     expect_failures,
-    identity,
     no_tests,
     run_error,
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lean_log.runs.differences import Difference, differences
+from lean_log.runs.formats.values.differences import Difference, differences
 
 LONGEST_SENTENCE = 3000
 CHAI_EQUALITY = re.compile(

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from lean_log.runs.differences import Difference, differences_at, narrowed
+from lean_log.runs.formats.values.differences import Difference, differences_at, narrowed
 from lean_log.runs.formats.values.model import Values, parts, whole
 
 KEYED = re.compile(r"""["']?([\w$-]+)["']?: +(.*)""")
-_QUOTED = re.compile(r"""(["']).*\1""")
+_WHOLE_VALUE = re.compile(r"""(["']).*\1|[\[{].*[\]}]""")
 _HEAD = re.compile(
     r"^(?:- (?:Expected|Snapshot)\b.*\n\+ Received.*|(?i:--- Expected\n\+\+\+ Actual)"
     r"|\+ actual - expected.{0,40}"
@@ -72,8 +72,8 @@ def _changed_lines(lines: list[str]) -> Iterator[Difference]:
 def _compare_lines(path: str, old: list[str], new: list[str]) -> list[Difference]:
     if all(line.endswith(",") and KEYED.match(line) for line in old + new):
         return differences_at(path, *("{" + " ".join(side) + "}" for side in (old, new)))
-    is_one_string = len(old) == len(new) == 1 and all(_QUOTED.fullmatch(line) for line in old + new)
-    if is_one_string or all(line.endswith((",", "{", "[", "(")) for line in old + new):
+    is_one_value = len(old) == len(new) == 1 and all(_WHOLE_VALUE.fullmatch(line) for line in old + new)
+    if is_one_value or all(line.endswith((",", "{", "[", "(")) for line in old + new):
         sides = [" ".join(side).removesuffix(",") or None for side in (old, new)]
     else:
         sides = ["`" + "\\n".join(side) + "`" if side else None for side in (old, new)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from textwrap import dedent
 
-from lean_log.runs.differences import Difference, differences, differences_at, top_level_split
+from lean_log.runs.formats.values.differences import Difference, differences, differences_at, top_level_split
 from lean_log.runs.formats.values.model import Values, parts, whole
 from lean_log.runs.formats.values.printed_diff import KEYED, read_diff
 

@@ -2,7 +2,7 @@
 
 import re
 
-from lean_log.runs.differences import Difference, top_level_split
+from lean_log.runs.formats.values.differences import Difference, top_level_split
 from lean_log.runs.formats.values.model import Values
 
 _COMPARISON = re.compile(

@@ -3,12 +3,13 @@
 import re
 from textwrap import dedent
 
-from lean_log.runs.differences import top_level_split
+from lean_log.runs.formats.habits import is_assertion
+from lean_log.runs.formats.values.differences import shared_ends, top_level_split
 from lean_log.runs.formats.values.model import CHAI_EQUALITY, LONGEST_SENTENCE, Values, whole
 from lean_log.runs.formats.values.printed_diff import flipped, from_diff, read_diff
 from lean_log.runs.formats.values.pytest import from_pytest
 from lean_log.runs.formats.values.sides import with_sides
-from lean_log.runs.model import Failure, is_assertion
+from lean_log.runs.model import Failure
 
 _LABEL = re.compile(
     r"(?i)\s*(?:(?P<expected>expected|want(?:ed)?|right)|received|actual|got|have|left|but was)"
@@ -48,12 +49,27 @@ def read_values(failure: Failure, source: str = "") -> Values | None:
         return None
     example = _EXAMPLE.search(message)
     values = _compared(message[: example.start()] if example else message, source)
+    if values and failure.type.endswith("ComparisonFailure"):
+        return _without_marks(values)
     if values and example:
         arguments = " ".join(re.sub(r"  # .*", "", line).strip() for line in example[1].split("\n")).strip(
             " ,"
         )
         return values._replace(rest=f"{values.rest}\ngiven {arguments}".strip())
     return values
+
+
+def _without_marks(values: Values) -> Values:
+    """JUnit 4 puts brackets around the part of two strings that differs."""
+    start, end = shared_ends(values.expected, values.actual)
+    opens, closes = values.expected.rfind("[", 0, start), -end
+    if opens < 0 or not end or values.expected[closes] != "]":
+        return values
+    sides = (
+        text[:opens] + text[opens + 1 : closes] + text[closes:][1:]
+        for text in (values.expected, values.actual)
+    )
+    return whole(values.rest, *sides)
 
 
 def _compared(message: str, source: str) -> Values | None:
@@ -121,7 +137,7 @@ def _from_sentence(message: str) -> Values | None:
     for pattern in (*_SENTENCES, CHAI_EQUALITY):
         if found := pattern.fullmatch(first):
             rest = (found.groupdict().get("rest") or "").rstrip(" :,;=>")
-            if re.search(r"(?:\bnot|n't|\bnever)$", rest):
+            if re.search(r"(?:\bnot|n't|\bnever)$", rest) or found["expected"] == "but":
                 return None
             expected, actual = found["expected"], found["actual"]
             # Vitest's JSON shortens both values, and the difference may go with that.

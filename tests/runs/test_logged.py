@@ -1,0 +1,91 @@
+"""What a report says that the log knows, and what `add --from-tests` takes from a report."""
+
+import pytest
+
+from lean_log import open_log
+from lean_log.render.runs.text import lean_text
+
+PROBLEM = "--problem=LookupError: no tax rate for region NO"
+RED = """\
+ERROR: test_norway (test_tax.Tax.test_norway)
+Traceback (most recent call last):
+  File "pricing.py", line 2, in rate
+LookupError: no tax rate for region NO
+
+Ran 1 test in 0.001s
+
+FAILED (errors=1)
+"""
+GREEN = "test_norway (test_tax.Tax.test_norway) ... ok\n\nRan 1 test in 0.001s\n\nOK\n"
+
+
+def logged(folder, output=RED):
+    text = lean_text(open_log(folder.log).tests().explain(output))
+    return [line.strip() for line in text.split("\n") if line.startswith(" logged ")]
+
+
+def test_a_dead_end_is_named_as_one_until_there_is_a_fix(folder):
+    tried = folder.add("Default", PROBLEM, "--solution=Fall back to 0", "--state=dead-end")
+    assert logged(folder) == [f"logged {tried[:8]} (dead end): Fall back to 0"]
+    fix = folder.add("Rates", PROBLEM, "--solution=Add Norway")
+    assert logged(folder) == [f"logged {fix[:8]}: Add Norway"]
+
+
+def test_a_replaced_fix_gives_way_to_its_successor(folder):
+    old = folder.add("Rates", PROBLEM, "--solution=Add Norway")
+    new = folder.add(
+        "Service", "--problem=Tables go stale", "--solution=Ask the service", f"--replaces={old}"
+    )
+    assert logged(folder) == [f"logged {new[:8]}: Ask the service"]
+
+
+def test_a_fix_is_found_through_its_investigation(folder):
+    bug = folder.add("Checkout dies", PROBLEM)
+    assert logged(folder) == [f"logged {bug[:8]}: no solution yet"]
+    look = folder.add("Look", "--problem=The table is loaded late", f"--causeIds={bug}")
+    fix = folder.add("Load", "--problem=Order of imports", "--solution=Load it first", f"--causeIds={look}")
+    assert logged(folder) == [f"logged {fix[:8]}: Load it first"]
+
+
+def test_the_id_is_one_that_view_takes(folder):
+    folder.add("Other", "--solution=No", "--id=2026-01-02-other")
+    folder.add("Rates", PROBLEM, "--solution=Add Norway", "--id=2026-01-02-rates")
+    (line,) = logged(folder)
+    assert "Add Norway" in folder.run("view", line.split()[1].rstrip(":")).stdout
+
+
+def test_unknown_output_is_looked_up_by_its_error_lines(folder):
+    fix = folder.add(
+        "Logo", "--problem=The build cannot resolve 'logo-dark.svg'", "--solution=Pull LFS files"
+    )
+    output = "step 1\nERROR: cannot resolve 'logo-{}.svg'\nstep 3\n"
+    assert logged(folder, output.format("dark")) == [f"logged {fix[:8]}: Pull LFS files"]
+    assert logged(folder, output.format("light")) == []
+
+
+def test_from_tests_lists_the_failures_files_and_the_fixed_one(repo, replay):
+    repo.write("pricing.py", "def rate():\n    raise LookupError\n")
+    repo.commit()
+    replay(RED, code=1)
+    repo.write("rates.json", '{"NO": 25}\n')
+    repo.run("add", "Rates", "--from-tests", "--solution=Add Norway")
+    assert sorted(repo.entries()[0]["files"].split(",")) == ["pricing.py", "rates.json"]
+
+
+@pytest.mark.parametrize(
+    ("edited", "is_flaky"),
+    [
+        ("app/logs/parse.py", False),
+        ("app/coverage/rules.json", False),
+        ("app/target/aim.py", False),
+        ("logs/parse.py", False),
+        ("logs/chat.csv", True),
+        ("app/__pycache__/parse.pyc", True),
+    ],
+)
+def test_only_a_by_product_leaves_the_code_the_same(repo, run, edited, is_flaky):
+    repo.write(".gitignore", "")
+    for number, output in enumerate((RED, GREEN, RED)):
+        repo.write(edited, "\n" * number)
+        text, _ = run("cat", repo.write("../printed", output), details=["history"])
+    assert "failed 2 of 3 runs" in text and ("flaky" in text.partition("history:")[2]) == is_flaky
