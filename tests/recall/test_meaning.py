@@ -313,6 +313,7 @@ def test_init_downloads_once_repairs_a_damaged_copy_and_turns_it_off(log, folder
     assert {"model_quantized.onnx", "tokenizer.json"} <= set(fetched)
     assert close_matches(log, PARAPHRASE) == ["Shrink uploaded photos"]
     fetched.clear()
+    assert log.disable_semantic()
     assert folder.run("init", "--semantic", env=env).stderr == "" and fetched == []
 
     Path(json.loads(setting().read_bytes())["folder"], NETWORK).write_bytes(b"half")

@@ -17,7 +17,7 @@ from lean_log.store.model_choice import (
     read_choice,
     save_choice,
 )
-from lean_log.store.model_files import DEFAULT_MODEL, download, files_in, is_hub_name
+from lean_log.store.model_files import DEFAULT_MODEL, download, downloaded, files_in, is_hub_name
 
 _PACKAGES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
 # About half a minute's work.
@@ -54,11 +54,11 @@ def _working_choice(source: Source, name: str | None) -> ModelChoice:
     if not is_hub_name(name):
         folder = Path(os.path.realpath(source.cwd / os.path.expanduser(name)))
         return _tried(str(folder), folder)
-    folder = download(name, source.note)
-    with suppress(ModelError):
-        return _tried(name, folder)
-    source.note("the copy that was here already is damaged")
-    return _tried(name, download(name, source.note, again=True))
+    if here := downloaded(name):
+        with suppress(ModelError):
+            return _tried(name, here)
+        source.note(f"the copy in {here} is incomplete or damaged")
+    return _tried(name, download(name, source.note))
 
 
 def _tried(name: str, folder: Path) -> ModelChoice:

@@ -36,24 +36,31 @@ def files_in(folder: Path) -> ModelFiles:
     return ModelFiles(network, tokenizer, repr(stamps))
 
 
-def download(name: str, announce: Callable[[str], None], *, again: bool = False) -> Path:
-    """The model's folder in the hub client's cache, which never holds half a file."""
+def downloaded(name: str) -> Path | None:
+    """The model's folder, if the hub client's cache has it. That takes no network."""
+    from huggingface_hub import try_to_load_from_cache
+
+    tokenizer = try_to_load_from_cache(name, _TOKENIZER)
+    return Path(tokenizer).parent if isinstance(tokenizer, str) else None
+
+
+def download(name: str, announce: Callable[[str], None]) -> Path:
+    """Returns the model's folder in the hub client's cache. What was there is replaced."""
     import httpx2
     from huggingface_hub import HfApi
 
     hub = HfApi()
     try:
-        model = hub.model_info(name, timeout=30)
-        offered = {file.rfilename for file in model.siblings or []}
+        offered = {file.rfilename for file in hub.model_info(name, timeout=30).siblings or []}
         network = next((file for file in _NETWORKS if file in offered), None)
         if network is None or _TOKENIZER not in offered:
             raise ModelError(f"{name} has no ONNX export", f"name a model that has, such as {DEFAULT_MODEL}")
-        size = hub.hf_hub_download(name, network, revision=model.sha, dry_run=True).file_size or 0
+        size = hub.hf_hub_download(name, network, dry_run=True).file_size or 0
         announce(f"fetching {network} ({size / 1e6:.0f} MB) and {_TOKENIZER} from {hub.endpoint}/{name}")
-        hub.hf_hub_download(name, network, revision=model.sha, force_download=again)
-        return Path(hub.hf_hub_download(name, _TOKENIZER, revision=model.sha, force_download=again)).parent
+        hub.hf_hub_download(name, network, force_download=True)
+        return Path(hub.hf_hub_download(name, _TOKENIZER, force_download=True)).parent
     except (OSError, ValueError, httpx2.HTTPError) as error:
-        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        reason = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
         raise ModelError(
             f"cannot download {name} from {hub.endpoint}: {reason}",
             "check the name and the network, or give a folder, as in ./FOLDER",
