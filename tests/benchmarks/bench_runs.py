@@ -114,7 +114,7 @@ def hard_inputs(scratch):
     with path.open("w") as file:
         file.write("=== FAILURES ===\n")
         file.writelines(
-            f"___ test_{n} ___\n\n>   assert f({n}) == 0\nE   assert {n} == 0\n\ntest_a.py:3: AssertionError\n"
+            f"___ test_{n} ___\n\n>   assert f({n}) == 0\nE   assert {n} == 0\n\na.py:3: AssertionError\n"
             for n in tests
         )
         file.write("=== short test summary info ===\n")

@@ -47,6 +47,8 @@ def test_unknown_red_output_shows_its_errors_wherever_they_stand(replay):
         GREEN + "ERROR: expected by a test\nTraceback (most recent call last):\n",
         "a.c:1:1: warning: unused [-Wunused]\n" + GREEN,
         "running 3 tests\n",
+        "1..5\n",
+        "build > step FAILED\nKilled\nretried\n",
         "PASS dist/app.js\n",
     ],
 )
@@ -60,6 +62,17 @@ def test_exit_0_without_a_failure_stays_0(replay, output):
 )
 def test_a_failure_in_the_output_outweighs_exit_0(replay, output):
     assert replay(output)[1] == 1
+
+
+def test_short_unknown_output_is_shown_whole(replay):
+    lines = [
+        "1) adds (CalcTest)",
+        *(f"step {n}" for n in range(15)),
+        "Assertion failed",
+        "left: 1",
+        "3 tests",
+    ]
+    assert "\n  ".join(lines) in replay("\n".join(lines), code=2)[0]
 
 
 def test_a_known_failure_does_not_hide_an_unknown_one(replay):

@@ -46,12 +46,13 @@ def test_wrong_arguments_are_refused():
 
 
 def test_the_documented_adapter_serves_the_command_from_an_entry_point(folder):
-    examples = re.findall(r"(?ms)^```python\n(.*?)^```", (ROOT / "docs/test-runs.md").read_text("utf-8"))
+    examples = re.findall(r"(?ms)^```python\n(.*?)^```", (ROOT / "docs/runners.md").read_text("utf-8"))
     folder.write("site/my_package.py", examples[-1].replace("@register_adapter", ""))
     folder.write("site/my_package-1.dist-info/METADATA", "Name: my-package\nVersion: 1\n")
     folder.write(
-        "site/my_package-1.dist-info/entry_points.txt", "[lean_log.adapters]\ntap = my_package:Tap\n"
+        "site/my_package-1.dist-info/entry_points.txt", "[lean_log.adapters]\nsmoke = my_package:Smoke\n"
     )
-    saved = "TAP version 14\nok 1 - adds\nnot ok 2 - divides\n1..2\n"
+    saved = "smoke: start\nup api\ndown db: refused\nsmoke: done\n"
     text = folder.run("test", stdin=saved, env={"PYTHONPATH": str(folder.root / "site")}, code=1).stdout
-    assert text.startswith("FAIL 1 failed, 1 passed\nfailed\n divides\n")
+    assert text == "FAIL 1 failed, 1 passed\nrefused\n db\n"
+    assert "no known test output" in folder.run("test", stdin=saved, code=1).stdout

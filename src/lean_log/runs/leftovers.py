@@ -32,6 +32,7 @@ _MOST_ERRORS = 300
 _MOST_ALIKE = 8
 _LINES_UNDER_AN_ERROR = 3
 _LINES_OF_CONTEXT = 6
+_LINES_OF_ENDING = 40
 
 
 class Line(NamedTuple):
@@ -55,7 +56,7 @@ class _Complaint:
 class Leftovers:
     def __init__(self) -> None:
         # Since the last line that an adapter took.
-        self.ending: deque[Line] = deque(maxlen=10)
+        self.ending: deque[Line] = deque(maxlen=_LINES_OF_ENDING)
         # Each is a line and those indented under it.
         self.errors: list[list[Line]] = []
         self.suspects: list[list[Line]] = []

@@ -15,6 +15,8 @@ _MOST_ERROR_LINES = 20
 _LAST_LINES_IF_RED = 3
 _TOKENS_IF_GREEN = 50
 _LONGEST_LINE = 300
+# So many characters are shown whole, as picking among them could only lose something.
+_SHORT_OUTPUT = 1200
 _MOST_TELLING_LINES = 5
 
 
@@ -67,13 +69,20 @@ def _add_unknown_failure(run: Run, reading: Reading, exit_code: int | None) -> N
     leftovers = reading.leftovers
     complaints = _flat(leftovers.complaints(only_certain=False))
     errors = _flat(leftovers.errors or leftovers.suspects)
-    ending = [*leftovers.ending][-5:] if errors else [*leftovers.ending]
+    ending = list(leftovers.ending)
+    is_short = (
+        len(ending) != leftovers.ending.maxlen and sum(len(line.text) for line in ending) <= _SHORT_OUTPUT
+    )
+    if not is_short:
+        ending = ending[-5:] if errors else ending[-10:]
     shown = _joined([*complaints, *errors], ending) or last_lines(reading.printed.lines())
     kind, said = UNRECOGNISED, "no known test output"
     if exit_code:
         kind, said = "", f"exit code {exit_code} with {'no failed test' if run.passed else 'no test results'}"
-    elif complaints and run.passed is not None:
-        kind, said = "AfterTests", "a step outside the tests failed"
+    elif complaints:
+        kind, said = (
+            ("AfterTests", "a step outside the tests failed") if run.has_tests else ("", "a step failed")
+        )
     elif not shown:
         said = "the output is empty"
     failure = run_error(kind, f"{said}:\n{shown}" if shown else said)

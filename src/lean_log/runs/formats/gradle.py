@@ -15,7 +15,7 @@ _SHORT_TRACE = re.compile(r"(\s*(?:Caused by: )?[\w.$]+) at (\S+:\d+)")
 class Gradle(Described):
     name = "gradle"
     _report_files = ("build/test-results/*/TEST-*.xml",)
-    signs = rf"{_SUMMARY}|\w.*? > .+ FAILED$"
+    signs = rf"{_SUMMARY}|(?:[\w$]+\.)*[A-Z][\w$]* > .+ FAILED$"
     passed = rf"{_TEST} PASSED$"
     title = rf"{_TEST} FAILED$"
     stop = rf"> Task |{_TEST} (?:SKIPPED|STARTED|STANDARD_\w+)$"

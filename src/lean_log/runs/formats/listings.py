@@ -9,7 +9,7 @@ _OPTIONS = re.compile(
     r"|-(?:h|help|list|bench))(?![\w-])"
     r"|\b(?:vitest|cargo|nextest|deno) (?:run )?(?:bench|list)\b|\bctest\b.* -N\b"
 )
-_HELP = re.compile(r"(?i) *usage(?::| of )")
+_HELP = re.compile(r"(?i) *usage(?::| of \S+:$)")
 _LISTED = re.compile(
     r"=* ?[\d/]+ tests? collected\b|-+ benchmark\b.*: \d+ tests? -+$"
     r"|(?:Test|Benchmark|Example|Fuzz)(?:[A-Z_]\w*)$|Benchmark\S* *\t *\d+\t *[\d.]+ \S+/op"

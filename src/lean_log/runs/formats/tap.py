@@ -150,8 +150,8 @@ class Tap(Adapter):
 
     def _close_document(self) -> None:
         self._close_failure()
-        if self._planned is None:
-            self._run.failures.append(cut_off("the TAP plan", last_lines(self._comments, 5)))
+        if self._planned is None or (self._planned and not self._results):
+            self._run.failures.append(cut_off("the end of the TAP stream", last_lines(self._comments, 5)))
         elif self._planned != self._results and not self._run.failed:
             # Unlike a missing plan, this is a failure by TAP's own rules.
             self._run.failures.append(

@@ -11,11 +11,12 @@ SAYS_FAILED = re.compile(
     r"|Execution failed for task|(?:##\[error\]|Error: )Process completed with exit code"
     r"|Fatal Python error|FATAL ERROR: .*(?:heap|memory)|Node\.js v\d+\.\d+\.\d+$|PHP (?:Fatal|Parse) error"
     r"| ?Exception during run:|Error: Cannot find module|.{0,300}\(LoadError\)$"
-    r"|(?:\S+: .{0,40})?Segmentation fault|.{0,80}\(core dumped\)|Killed$|Aborted$"
+    r"|(?:\S+: .{0,40})?Segmentation fault|.{0,80}\(core dumped\)"
 )
 # A passing test may print these too, so an exit code of 0 outweighs them.
 SAYS_FAILED_AFTER_TESTS = re.compile(
-    r"error: |ERROR: |Jest: .*(?:threshold|not found)|Traceback \(most recent call last\)|FATAL ERROR"
+    r"error: |ERROR: |Jest: .*(?:threshold|not found)|Traceback \(most recent call last\)"
+    r"|FATAL ERROR|Killed$|Aborted$"
     r"|\W*Cannot log after tests are done|FAILED \((?:failures|errors)=|\s*\d+ failing$"
 )
 # The same in every run, so it explains nothing.
