@@ -58,6 +58,8 @@ class Encoder:
             states = self._session.run(None, inputs)[0].reshape(ids.size, -1).astype(np.float32)
         except Exception as error:
             raise self._broken() from error
+        if not (np.isfinite(states).all() and states.any(axis=1).all()):
+            raise self._broken()
         # The first and last tokens only mark the text's ends.
         return Reading(_unit(states.mean(axis=0)), _unit(states[1:-1] if len(states) > 2 else states))
 

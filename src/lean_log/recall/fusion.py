@@ -20,6 +20,7 @@ from lean_log.store.model_choice import Floors
 # An entry's number, its score and its confidence.
 Rated = tuple[int, float, float]
 
+# Chosen on the tuning half of `tests/benchmarks/paraphrases.tsv` and on questions about other logs.
 _FINALISTS = 8
 _FINALISTS_BY_WORDS = 3
 _WORDS_WEIGHT = 0.1

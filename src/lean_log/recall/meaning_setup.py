@@ -37,7 +37,11 @@ def turn_on(source: Source, model: str | os.PathLike[str] | None) -> str:
     """Returns the model's name. Without `model`, that is the one chosen before, or the default."""
     if not all(map(find_spec, _PACKAGES)):
         raise missing_extra()
-    choice = _working_choice(source, str(source.cwd / model) if isinstance(model, os.PathLike) else model)
+    name = str(source.cwd / model) if isinstance(model, os.PathLike) else model
+    try:
+        choice = _working_choice(source, name)
+    except ImportError as error:  # Another program brought these packages, in versions that will not do.
+        raise missing_extra() from error
     save_choice(choice)
     if left := source.ask(lambda index: _read_entries(source, index, choice)):
         source.note(f"the model has yet to read {left} older entries; run this again for more")

@@ -1,5 +1,6 @@
 """An embedding model's two files: finding them in a folder, and downloading them."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -28,9 +29,9 @@ def is_hub_name(name: str) -> bool:
 
 
 def files_in(folder: Path) -> ModelFiles:
-    network = next((folder / name for name in _NETWORKS if (folder / name).is_file()), None)
+    network = next((folder / name for name in _NETWORKS if os.path.isfile(folder / name)), None)
     tokenizer = folder / _TOKENIZER
-    if network is None or not tokenizer.is_file():
+    if network is None or not os.path.isfile(tokenizer):
         raise ModelError(f"{folder} lacks {_TOKENIZER} or model.onnx", "run: l-log init --semantic")
     stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in (network, tokenizer)]
     return ModelFiles(network, tokenizer, repr(stamps))
