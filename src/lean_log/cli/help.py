@@ -11,10 +11,15 @@ from lean_log.model.errors import InputError
 from lean_log.render.machine import csv_line
 
 _SHARED = ("--log", "--human", "--json")
-_FILTERS = ("--since", "--until", "--tag", "--file", "--agent", "--state", "--open")
+# Options that several commands take together are spelled out once.
+_BUNDLES = {
+    "FILTERS": ("--since", "--until", "--tag", "--file", "--agent", "--state", "--open"),
+    "ROWS": ("--limit", "--budget", "--columns", "--compact"),
+}
 _FOOTER = (
-    "Most take [LOG.csv] first, --human and --json. FILTERS: " + " ".join(_FILTERS) + ". "
-    "ENTRY: index, id prefix or last. More: l-log COMMAND --help, --version, --install-completion"
+    "Most take [LOG.csv] first, --human and --json. "
+    + "".join(f"{name}: {' '.join(options)}. " for name, options in _BUNDLES.items())
+    + "ENTRY: index, id prefix or last. More: l-log COMMAND --help, --version, --install-completion"
 )
 
 
@@ -74,8 +79,9 @@ def _row(name: str, command: Any) -> tuple[str, str, str]:
         for p in command.params
         if p.param_type_name == "option" and not p.hidden and p.opts[0] not in _SHARED
     ]
-    if set(_FILTERS) <= set(options):
-        options = [option for option in options if option not in _FILTERS] + ["FILTERS"]
+    for bundle, members in _BUNDLES.items():
+        if set(members) <= set(options):
+            options = [option for option in options if option not in members] + [bundle]
     if name == "update":
         options = ["--name", "and add's fields"]
     usage = " ".join([names, *arguments]).replace(" [LOG]", "")
