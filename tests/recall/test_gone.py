@@ -114,6 +114,21 @@ def test_an_entry_that_wrote_no_line_is_never_gone(repo, cached):
     assert gone(repo) == {cached.id: Gone(delete.id)}
 
 
+def test_what_git_stores_in_another_form_is_not_gone(repo):
+    repo.write(".gitattributes", "*.ps1 text working-tree-encoding=UTF-16\n")
+    repo.commit()
+    script = add(repo, "Script", {"run.ps1": "Start-Process -FilePath server\n".encode("utf-16")})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", repo.root, "vendor")
+    repo.commit()
+    add(repo, "Vendor", {})
+    repo.git("-C", "vendor", "commit", "-q", "--allow-empty", "-m", "Newer")
+    bump = add(repo, "Bump", {})
+    log = open_log(repo.log, cwd=repo.root)
+    assert b"+Start-Process" in log.diff(script)
+    assert b"+Subproject" in log.diff(bump)
+    assert gone(repo) == {}
+
+
 def test_another_project_or_a_sparse_checkout_proves_nothing(repo, tmp_path):
     add(repo, "Cache", {"lib/rates.py": CACHE})
     repo.commit()

@@ -1,6 +1,8 @@
 """The distinctive lines that an entry added, and whether files still hold them."""
 
+import codecs
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -29,13 +31,18 @@ def _bare_lines(files: Sequence[FilePatch], marks: str) -> bytes:
     return _bare(b"".join(line for file in files for line in file.marked(marks)))
 
 
+def _is_pointer(file: FilePatch) -> bool:
+    """The diff of a submodule, or of a file in Git LFS, has lines that are nowhere on disk."""
+    return b"\n+Subproject commit " in file.data or b"\n+oid sha256:" in file.data
+
+
 def distinctive_lines(files: Sequence[FilePatch]) -> list[Added]:
     """An even sample of the added lines, without those that the diff only reformatted, moved or repeated."""
     before = _bare_lines(files, "- ")
-    added = [(file.path, line) for file in files for line in file.marked("+")]
+    added = [(file.path, line) for file in files if not _is_pointer(file) for line in file.marked("+")]
     long: dict[bytes, Added] = {}
     short: dict[bytes, Added] = {}
-    for path, line in added[:: len(added) // (2 * _SAMPLE) + 1]:
+    for path, line in added[:: len(added) // _SAMPLE + 1]:
         size, text = sum(map(len, WORD.findall(line))), _bare(line)
         if size >= _SHORTEST and text not in before and MASK.encode() not in line:
             (long if size >= _DISTINCTIVE else short)[text] = Added(path, line)
@@ -54,6 +61,7 @@ class Files:
     def __init__(self, root: Path) -> None:
         self._root = root
         self.content = cache(self._read)
+        self.words = cache(lambda path: Counter(WORD.findall(self.content(path))))
         self._bare_content = cache(lambda path: _bare(self.content(path)))
 
     def _read(self, path: str) -> bytes:
@@ -63,9 +71,12 @@ class Files:
             if file.is_symlink():
                 return bytes(file.readlink())
             is_inside = ".." not in file.parts and file.is_relative_to(self._root)
-            return file.read_bytes() if is_inside and file.is_file() else b""
+            content = file.read_bytes() if is_inside and file.is_file() else b""
         except (OSError, ValueError):
             return b""
+        # git can be told to keep a file as UTF-16 on disk, and as UTF-8 in its diffs.
+        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return content.decode("utf-16", "replace").encode() if is_utf16 else content
 
     def holds(self, path: str, line: Added) -> bool:
         text, content = line.text.strip(), self.content(path)

@@ -21,9 +21,10 @@ _WORDS_SEARCHED = 8
 _FILES_OPENED = 8
 _DIFFS_OPENED = 5
 _MOST_COPIES = 2
+_LONGEST_LINE = 500
 # Other files share a few lines by chance, so it takes this share to call the lines moved or renamed.
 _ENOUGH_ELSEWHERE = 1 / 3
-_NAME = re.compile(rb"[A-Za-z_]\w*")
+_ANY_NAME = rb"\b([A-Za-z_]\w*)\b"
 
 
 def confirm_gone(source: Source, index: Index, root: Path, files: Files, missing: Missing) -> dict[str, Gone]:
@@ -87,25 +88,21 @@ def _not_elsewhere(source: Source, root: Path, files: Files, missing: Missing) -
 
 def _telling_words(lines: list[Added]) -> set[bytes]:
     """Words survive any formatter, and long ones are rare."""
-    longest = {max(WORD.findall(line.text), key=len)[:200] for line in lines}
+    longest = {max(WORD.findall(line.text), key=len)[:_LONGEST_LINE] for line in lines}
     return set(sorted(longest, key=lambda word: (-len(word), word))[:_WORDS_SEARCHED])
 
 
 def _is_renamed(line: Added, files: Files) -> bool:
     """Whether its file has the line with one name changed, as it was everywhere in that file."""
-    content = files.content(line.path)
-    names = set(_NAME.findall(line.text))
-    lost = [name for name in names if not _uses(name, content)]
-    if len(lost) != 1 or len(WORD.findall(line.text)) < 3:
+    uses, words = files.words(line.path), WORD.findall(line.text)
+    lost = {word for word in words if word not in uses}
+    if len(lost) != 1 or len(words) < 3 or len(line.text) > _LONGEST_LINE:
         return False
-    pieces = (re.findall(rb"\w+|\S", piece) for piece in re.split(rb"\b" + lost[0] + rb"\b", line.text))
-    pattern = rb"\s*\b([A-Za-z_]\w*)\b\s*".join(rb"\s*".join(map(re.escape, piece)) for piece in pieces)
-    found = re.search(pattern, content)
-    return bool(found and found.groups() and _uses(found[1], content) > len(found.groups()))
-
-
-def _uses(name: bytes, content: bytes) -> int:
-    return len(re.findall(name + rb"\b(?<!\w" + name + b")", content))
+    old_name = lost.pop()
+    tokens = re.findall(WORD.pattern + rb"|\S", line.text)
+    pattern = rb"\s*".join(_ANY_NAME if token == old_name else re.escape(token) for token in tokens)
+    found = None if old_name[:1].isdigit() else re.search(pattern, files.content(line.path))
+    return found is not None and uses[found[1]] > len(found.groups())
 
 
 def _remover(index: Index, diffs: DiffIndex, entry: Entry, lines: list[Added]) -> str:

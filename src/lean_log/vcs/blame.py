@@ -48,7 +48,7 @@ def last_commits(root: Path, path: str, count: int) -> list[str]:
     """The latest commits that changed a file or folder in more than its spacing or name."""
     git = QuickGit(root)
     listing = ("log", f"-{count * _COMMITS_SEARCHED}", "--no-merges", "--no-color", "--format=%x00%H")
-    follow = () if (root / path).is_dir() else ("--follow",)
+    follow = ("--follow",) if (root / path).is_file() else ()
     sizes = ("--root", "--numstat", "-w", "--ignore-blank-lines", "--no-textconv", "--no-ext-diff")
     code, output, _ = git.attempt(*listing, *sizes, *follow, "--", path or ".")
     if code:
