@@ -1,6 +1,7 @@
 """The entries that touched a file or folder, under any name that it has had."""
 
 import sys
+from bisect import bisect_left
 from collections.abc import Iterable
 
 from lean_log.index.diffs import DiffIndex
@@ -16,16 +17,32 @@ def is_within(path: str, folder: str) -> bool:
     return not folder or f"{path}/".startswith(f"{folder}/")
 
 
+class ListedPaths:
+    """The paths in the `files` column, read once for a caller that asks about thousands."""
+
+    def __init__(self, index: Index) -> None:
+        self._sorted = sorted(index.paths())
+        # Agents also write absolute paths.
+        self._absolute = [path for path in self._sorted if path.startswith("/")]
+
+    def meaning(self, name: str) -> list[str]:
+        start, stop = bisect_left(self._sorted, name), bisect_left(self._sorted, name + chr(sys.maxunicode))
+        within = [path for path in self._sorted[start:stop] if is_within(path, name)]
+        return within + [path for path in self._absolute if path.endswith(f"/{name}")]
+
+
 def entries_touching(
-    index: Index, diffs: DiffIndex, path: str, former: Iterable[FormerName] = ()
+    index: Index,
+    diffs: DiffIndex,
+    path: str,
+    former: Iterable[FormerName] = (),
+    listed: ListedPaths | None = None,
 ) -> list[int]:
     """The numbers of those whose diff or `files` has the path, last first. Starts no git."""
     found: set[int] = set()
-    listed = index.paths()
+    listed = listed or ListedPaths(index)
     for name, until in _names(index, diffs, path, former).items():
-        # Agents also write absolute paths.
-        spellings = [p for p in listed if is_within(p, name) or (p[:1] == "/" and p.endswith(f"/{name}"))]
-        numbers = [*index.numbers_of(diffs.touching(name)).values(), *index.touching(spellings)]
+        numbers = [*index.numbers_of(diffs.touching(name)).values(), *index.touching(listed.meaning(name))]
         found.update(number for number in numbers if number <= until)
     return sorted(found, reverse=True)
 
