@@ -101,10 +101,10 @@ def test_a_guest_in_claude_codes_file_gets_its_own_form_and_nothing_from_a_secon
 ):
     for name, value in GUESTS[agent].variables:
         monkeypatch.setenv(name, value)
-    own = list(calls(project, OWN_FILE[agent])) if agent in OWN_FILE else []
-    for turn, (event, command, payload, mark) in enumerate(calls(project, GUESTS[agent])):
+    own = calls(project, OWN_FILE[agent]) if agent in OWN_FILE else None
+    for event, command, payload, mark in calls(project, GUESTS[agent]):
         check_form(GUESTS[agent], event, in_process(command, payload), mark)
-        assert not own or in_process(*own[turn][1:3]) == ""
+        assert own is None or in_process(*next(own)[1:3]) == ""
 
 
 def test_codex_inputs_and_answers_fit_the_schemas_in_its_program(project):

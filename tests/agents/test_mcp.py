@@ -67,7 +67,7 @@ def test_a_task_is_logged_and_recalled_as_the_cli_would(repo):
 
         assert await session.call("search_logs", query="uploads") == repo.run("search", "uploads").stdout
         assert await session.call("why", path="upload.py:1") == repo.run("why", "upload.py:1").stdout
-        assert await session.call("why", path="app.py:1") == "No log entry wrote app.py:1.\n"
+        assert await session.call("why", path="app.py:1") == repo.run("why", "app.py:1").stdout
         assert await session.call("get_context") == repo.run("context").stdout
         assert names(await session.call("get_task_history", taskName="RETRY up")) == ["Retry uploads"]
         assert "No log entries" in await session.call("get_task_history", taskName="twice")
