@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lean_log.record.secrets import is_secret_file, redact
@@ -127,6 +127,7 @@ def test_a_labelled_secret_is_masked_in_every_spelling(places, secrets):
         ('DB_PASSWORD = "{}"', "correct horse battery staple"),
         ("POSTGRES_PASSWORD: {}", "swordfish"),
         ("DB_PASSWORD={}", "SuperSecretValue"),
+        ("DB_PASSWORD={}", "blue_whale_sings"),
         ("JWT_SECRET={}", "super-secret-key"),
         ("password: {}", "purplemonkeydishwasher"),
         ("?user=a&password={}", "opensesame"),
@@ -187,7 +188,8 @@ def test_code_that_only_names_a_secret_stays():
     assert [line for line in ONLY_NAMES.split("\n") if redact(line) != (line, 0)] == []
 
 
-@given(st.lists(st.sampled_from([*PASSWORD_PLACES.split(), *PASSWORDS, *KEYS, TOKEN, " ", "\n", "=", "é"])))
+@given(st.lists(st.sampled_from([*PASSWORD_PLACES.split(), *PASSWORDS, *KEYS, TOKEN, *" \n=é"])))
+@example(["password=_.-_.-"])
 def test_masking_keeps_every_line(pieces):
     text = "".join(pieces)
     masked, count = redact(text)

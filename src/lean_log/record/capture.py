@@ -130,9 +130,9 @@ class Recorder:
         suspects = reflogs.possible_squashes(self.tree.git, moves)
         if not suspects and not staged_squash:
             return moves
-        from lean_log.record.squashes import recorded_part
+        from lean_log.record.squashes import SavedDiffs, recorded_part
 
-        diffs = list(self._latest_diffs())
+        diffs = SavedDiffs(self._latest_diffs())
         found = []
         for move in moves:
             found.append(move)

@@ -55,7 +55,7 @@ def is_placeholder(value: str) -> bool:
         return True
     parts = words(re.sub("password|pass|secret|key", r" \g<0>", value))
     is_made_of_words = re.fullmatch(r"[A-Za-z _.:-]+\d?", value) is not None
-    return is_made_of_words and (parts[0] == "your" or all(w in _STAND_INS or w.isdigit() for w in parts))
+    return is_made_of_words and (parts[:1] == ["your"] or all(w in _STAND_INS or w.isdigit() for w in parts))
 
 
 def is_code(value: str, *, is_setting: bool) -> bool:
@@ -71,7 +71,8 @@ def is_code(value: str, *, is_setting: bool) -> bool:
     parts = words(re.sub(_TECHNICAL_NUMBER, "_", found[1]))
     digits = "".join(filter(str.isdigit, parts))
     if not digits:
-        return "_" in value or not (is_setting or value.islower())
+        names_a_secret = "_" in value and not _ABOUT_SECRETS.isdisjoint(parts[-1:])
+        return names_a_secret if is_setting else "_" in value or not value.islower()
     return len(digits) == 1 and any(len(part) > 1 and part in _STAND_INS for part in parts)
 
 

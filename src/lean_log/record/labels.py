@@ -6,6 +6,7 @@ The label says how little a value must look like a secret, and the value that it
 import re
 from enum import IntEnum
 from string import ascii_letters, digits
+from typing import NamedTuple
 
 from lean_log.model.masks import MASK
 from lean_log.record.credentials import is_code, is_mixed, is_placeholder, is_plain, is_random, words
@@ -29,6 +30,7 @@ _REST = rf"""(?ax) (?P<closed>\\?["'`]\]?|\*\*)?
     (?: [bru]?(?P<quote>\\?["'`])(?!(?P=quote))(?P<quoted>[^\n]{{4,4000}}?)(?<!\\)(?P=quote)
       | (?P<bare>(?:(?![&;][ ]?[\w %\[\]]{{1,30}}=|,[a-z]\w{{2,30}}[:=]|&amp;|</)[^\s"'`\\]){{4,4000}})
     )"""
+_LONGEST_LABEL_AND_VALUE = 100
 _NAME_CHARACTERS = ascii_letters + digits + "_-"
 _PASSWORDS = ("password", "passwd", "passphrase", "secret", "secretkey")
 _SHORT_PASSWORDS = ("pass", "pwd", "pw", "passcode", "requirepass")
@@ -53,13 +55,26 @@ class _Needs(IntEnum):
     RANDOM_TEXT = 2
 
 
+class _Labelled(NamedTuple):
+    """A label that names a secret, and what follows it."""
+
+    label: str
+    needs: _Needs
+    is_in_url: bool
+    rest: re.Match[str]
+
+
 def mask_labelled(text: str) -> tuple[str, int]:
     pieces: list[str] = []
-    done = 0
+    done = judged = 0
     for keyword in _keywords(text):
-        if keyword.start() >= done and (span := _secret_after(keyword, text)):
+        labelled = _labelled(keyword, text) if keyword.start() >= max(done, judged) else None
+        if labelled and (span := _secret_in(labelled)):
             pieces += [text[done : span[0]], MASK]
             done = span[1]
+        elif labelled and labelled.rest["bare"]:
+            # Otherwise a long run of minified code would be judged again at each label in it.
+            judged = labelled.rest.end() - _LONGEST_LABEL_AND_VALUE
     return "".join([*pieces, text[done:]]), len(pieces) // 2
 
 
@@ -74,7 +89,7 @@ def _keywords(text: str) -> list[re.Match[bytes]]:
     return sorted(filter(None, found), key=re.Match.start)
 
 
-def _secret_after(keyword: re.Match[bytes], text: str) -> tuple[int, int] | None:
+def _labelled(keyword: re.Match[bytes], text: str) -> _Labelled | None:
     lead = text[max(0, keyword.start() - 80) : keyword.end(1)].replace("\\n", "\n")
     before = lead.rstrip(_NAME_CHARACTERS)
     label = lead[len(before) :]
@@ -87,11 +102,16 @@ def _secret_after(keyword: re.Match[bytes], text: str) -> tuple[int, int] | None
         return None
     if found["argument"] or found["space"]:
         needs = max(needs, _Needs.LETTERS_AND_MORE)
+    return _Labelled(label, needs, is_in_url, found)
+
+
+def _secret_in(labelled: _Labelled) -> tuple[int, int] | None:
+    label, needs, is_in_url, found = labelled
     group = "bare" if found["quoted"] is None else "quoted"
     value = found["quoted"] or found["bare"].rstrip(",;.:)]}>&")
     start = found.start(group)
     end = start + len(value)
-    ends_line = text[end : end + 1] in "\r\n\\"
+    ends_line = found.string[end : end + 1] in "\r\n\\"
     # In a setting a bare word is text. In code it is a variable or a type.
     is_variable = label.isupper() and (found["assigns"] == "=" or (found["assigns"] == ": " and ends_line))
     is_setting = is_in_url or is_variable or bool(found["tag"] or found["value_key"])

@@ -6,7 +6,8 @@ with those in the log's diffs.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from lean_log.vcs.moves import Move
 from lean_log.vcs.worktree import Blob, WorkTree
 
 _WHOLE_FILE = 100_000_000
+_MOST_NAMES_SOUGHT = 100
 _SIGNS = {b"+": 1, b"-": -1, b" ": 0}
 
 # A file's path and a line of it, masked as in a saved diff.
@@ -30,12 +32,27 @@ class _Line(NamedTuple):
     content: bytes
 
 
-def recorded_part(tree: WorkTree, old: str, new: str, saved_diffs: Iterable[bytes]) -> list[Move]:
-    """The move that makes those changes from `old` to `new` which `saved_diffs`, newest first, hold."""
+class SavedDiffs:
+    """The log's latest diffs, newest first. Each is parsed once, and only if it may matter."""
+
+    def __init__(self, patches: Iterable[bytes]) -> None:
+        self._patches = list(patches)
+        self._changed_lines = cache(_changed_lines)
+
+    def about(self, moved_to: Mapping[str, str]) -> Iterator[list[_Line]]:
+        """Those that name one of these files, by its old name or its new one."""
+        names = {path.rpartition("/")[2].encode() for paths in moved_to.items() for path in paths}
+        renamed = {old: new for old, new in moved_to.items() if old != new}
+        for patch in self._patches:
+            if len(names) > _MOST_NAMES_SOUGHT or any(name in patch for name in names):
+                yield [_renamed(line, renamed) for line in self._changed_lines(patch)]
+
+
+def recorded_part(tree: WorkTree, old: str, new: str, saved: SavedDiffs) -> list[Move]:
+    """The move that makes those changes from `old` to `new` which an entry has recorded."""
     files = split_patch(tree.patch(old, new, _WHOLE_FILE))
-    lines = [_lines(file, file.path) for file in files]
-    moved_to = {file.old_path: file.path for file in files}
-    diffs = (_lines_of_patch(patch, moved_to) for patch in saved_diffs)
+    lines = [_lines(file) for file in files]
+    diffs = saved.about({file.old_path: file.path for file in files})
     recorded, unexplained = _explain([line for file in lines for line in file], diffs)
     if not recorded:
         return []
@@ -76,7 +93,7 @@ def _explain(lines: Sequence[_Line], diffs: Iterable[Sequence[_Line]]) -> tuple[
         ]
         if 2 * sum(change[key] * unexplained[key] > 0 for key in telling) > len(telling):
             unexplained.subtract(change)
-            recorded.update(line.key for line in diff if line.sign or not line.content)
+            recorded.update(line.key for line in diff)
         else:
             elsewhere.update(change)
     return recorded, unexplained
@@ -118,12 +135,18 @@ def _content_without(lines: Sequence[_Line], own: set[int]) -> bytes:
     )
 
 
-def _lines_of_patch(patch: bytes, moved_to: Mapping[str, str]) -> list[_Line]:
-    return [line for file in split_patch(patch) for line in _lines(file, moved_to.get(file.path, file.path))]
+def _changed_lines(patch: bytes) -> list[_Line]:
+    return [line for file in split_patch(patch) for line in _lines(file) if line.sign or not line.content]
 
 
-def _lines(file: FilePatch, path: str) -> list[_Line]:
+def _renamed(line: _Line, new_names: Mapping[str, str]) -> _Line:
+    path, text = line.key
+    return line._replace(key=(new_names[path], text)) if path in new_names else line
+
+
+def _lines(file: FilePatch) -> list[_Line]:
     """An empty one comes first, for the file as a whole. For a rename or a picture, it is the change."""
+    path = file.path
     header, has_hunks, body = file.data.partition(b"\n@@ ")
     blob = re.search(rb"\nindex \w+\.\.(\w{7})", header)
     lines = [_Line(0 if has_hunks else 1, (path, f"\0{blob[1].decode() if blob else file.status}"), b"")]
