@@ -2,6 +2,8 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support import Project, rows
 
 from lean_log import Filter, Gone, InputError, open_log
@@ -168,3 +170,16 @@ def test_search_finds_what_a_diff_added_or_removed(repo, cached):
     with pytest.raises(InputError):
         found(" ")
     assert [row["name"] for row in repo.entries("search", "--diffs", "load_rates(")] == ["Undo", "Cache"]
+
+
+def test_search_finds_any_part_of_a_changed_line(repo):
+    line = 'ΟΔΟΣ_2 = f("straße", 数据库)*x.y-z  # café NEAR AND ^İ'
+    entry = add(repo, "Odd", {"odd.py": f"{line}\n"})
+    log = open_log(repo.log, cwd=repo.root)
+
+    @given(st.integers(0, len(line) - 1), st.integers(1, len(line)))
+    def check(start, length):
+        if part := line[start : start + length].strip():
+            assert list(log.search_diffs(part)) == [entry]
+
+    check()
