@@ -136,6 +136,29 @@ def test_a_teammate_may_remove_an_entry_but_a_revert_is_noted(team, is_reverted)
     assert len(notes_of_context(a)) == is_reverted
 
 
+def test_a_removed_row_that_a_union_merge_brings_back_has_lost_no_diff(team):
+    a, b = team
+    entry = a.work("Removed")
+    git_all(a, f"{COMMIT}; push -q")
+    b.git("pull", "-q")
+    b.open().remove(entry.id)
+    git_all(b, f"{COMMIT}; push -q")
+    a.work("Appended")
+    git_all(a, f"{COMMIT}; pull -q --no-rebase --no-edit")
+    assert "Removed" in a.names()
+    assert notes_of_context(a) == []
+
+
+@pytest.mark.parametrize(("away", "is_erased"), [("restore .", True), ("stash -q", False)])
+def test_a_teammates_later_edit_does_not_stand_in_for_an_erased_one(team, away, is_erased):
+    a, b = team
+    a.open().update(0, solution="Mine")
+    b.open().update(0, tags="later")
+    git_all(b, f"{COMMIT}; push -q")
+    git_all(a, f"fetch -q; {away}")
+    assert len(notes_of_context(a)) == is_erased
+
+
 def test_the_note_waits_for_someone_who_listens(tracked):
     tracked.work("Attempt")
     tracked.git("restore", ".")

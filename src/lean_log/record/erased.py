@@ -45,13 +45,14 @@ def find_erased(root: Path, log_path: Path, settled: Collection[str] = ()) -> Fi
     is_shared = sharing_of(log_path, root) is not None
     losses = _losses(log_path, is_shared)
     erased = [loss for loss in losses if loss.key not in settled]
-    rows = [loss.entry for loss in erased if loss.part != "diff"]
     held: dict[str, list[Path]] = {}
     # A shared log is the same on every branch, so no branch explains a gap in it.
-    if rows and not is_shared:
+    if erased and not is_shared:
         from lean_log.record.whereabouts import Whereabouts
 
-        held, removed = Whereabouts(log_path).of(rows)
+        where = Whereabouts(log_path)
+        held, removed = where.of([loss.entry for loss in erased if loss.part != "diff"])
+        removed |= where.diffs_removed_by_teammates([loss.entry for loss in erased if loss.part == "diff"])
         erased = [loss for loss in erased if loss.entry.id not in held and loss.entry.id not in removed]
     holders = list({path for paths in held.values() for path in paths})
     return Findings(erased, holders, [loss.key for loss in losses if loss.entry.id not in held])

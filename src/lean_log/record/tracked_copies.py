@@ -52,8 +52,10 @@ class TrackedCopies:
         git, name = self._git, self._sharing.name
         tips = [tip for tip in self._tips if tip not in self._seen]
         if not self._switch:
-            log = Path(name)
-            self._switch = versions.commit_that_wrote(git, shared_comment(log), marker_beside(log).as_posix())
+            log, everywhere = Path(name), ("--branches", "--remotes", "HEAD")
+            self._switch = versions.commit_that_wrote(
+                git, shared_comment(log), marker_beside(log).as_posix(), everywhere
+            )
             if self._switch:
                 yield self._copy(f"{self._switch}^", entries_at(git, f"{self._switch}^", name))
         if not tips:

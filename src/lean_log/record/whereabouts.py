@@ -10,6 +10,7 @@ from lean_log.model.errors import LogFormatError
 from lean_log.model.schema import is_safe_id
 from lean_log.record.restoring import is_missing_from
 from lean_log.store.checkout import common_folder, work_trees
+from lean_log.store.diffs import DiffFolder
 from lean_log.store.log_homes import name_in_work_tree
 from lean_log.store.picking import pick
 from lean_log.store.snapshot import Snapshot
@@ -37,9 +38,23 @@ class Whereabouts:
         removers = self._removers(left)
         twins = [tree / self._name for tree in work_trees(self._root) if tree != self._root]
         held |= _held_in_files(twins, [entry for entry in left if entry.id not in removers])
+        return held, self._by_teammates(removers)
+
+    def diffs_removed_by_teammates(self, entries: Sequence[Entry]) -> set[str]:
+        """A union merge can bring back a removed row, but not its diff."""
+        deleters = {}
+        for entry in entries:
+            path = DiffFolder(Path(self._name)).path(entry.id).as_posix()
+            changes = versions.changes_to(self._git, [path], entry.created_at)
+            if changes and changes[0].added == [b"++ /dev/null"]:
+                deleters[entry.id] = changes[0]
+        return self._by_teammates(deleters)
+
+    def _by_teammates(self, removers: dict[str, versions.Change]) -> set[str]:
+        """A commit that arrived from elsewhere is taken at its word, unless it is a revert."""
         moves = versions.head_moves(self._git) if removers else []
         made_here = {commit for commit, reason in moves if reason.startswith(("commit", "revert"))}
-        return held, {
+        return {
             name
             for name, change in removers.items()
             if change.commit not in made_here and not re.search(r"(?i)\brevert", change.message)
@@ -59,8 +74,14 @@ class Whereabouts:
             # A branch that had the entry when it forked from here would not bring it back by a merge.
             if fork := versions.fork_point(git, commit, "HEAD"):
                 found -= self._held_at(fork, left)
+            found -= {entry.id for entry in left if entry.id in found and self._never_had(commit, entry)}
             yield from ((name, [folder / file for file in (refs[commit], *_REF_STORES)]) for name in found)
             left = [entry for entry in left if entry.id not in found]
+
+    def _never_had(self, commit: str, entry: Entry) -> bool:
+        """The later edit that a branch holds may be someone else's, made without knowing this one."""
+        edited = entry["updated-at"]
+        return bool(edited) and not versions.commit_that_wrote(self._git, edited, self._name, ["-m", commit])
 
     def _removers(self, entries: Sequence[Entry]) -> dict[str, versions.Change]:
         """The commit in HEAD's history that took each entry's row out, if one did."""

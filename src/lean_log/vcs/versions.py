@@ -105,12 +105,11 @@ def is_inside(path: str) -> bool:
     return not (path.startswith("/") or ".." in path.split("/") or "\0" in path)
 
 
-def commit_that_wrote(git: Git, text: str, path: str) -> str | None:
-    """The latest commit on any branch that put `text` into the file `path`, or took it out."""
-    code, output, _ = git.attempt(
-        "log", "-1", "--format=%H", f"-S{text}", "--branches", "--remotes", "HEAD", "--", path
-    )
-    return None if code else output.decode().strip() or None
+def commit_that_wrote(git: Git, text: str, path: str, among: Sequence[str]) -> str | None:
+    """The latest commit that put `text` into the file `path`, or took it out. `among` is for `git log`."""
+    search = ("-1", "--format=%H", "--no-patch", "--text", f"-S{text}")
+    code, output, _ = git.attempt("log", *search, *among, "--", path)
+    return next(iter([] if code else output.decode().split()), None)
 
 
 def before_deletions(git: Git, path: str, tips: Iterable[str], seen: Iterable[str]) -> list[str]:
