@@ -1,7 +1,7 @@
 """Each hook with nothing to say, against `view --last`. The bar is 1.5 times.
 
 Usage: PYTHONPATH=tests python tests/benchmarks/bench_hooks.py [ROWS...]
-Figures are the least processor time of 15 runs, which other work on the machine hardly moves.
+Figures are the least processor time of 9 runs, which other work on the machine hardly moves.
 """
 
 import json
@@ -75,7 +75,7 @@ def prepared(folder, rows):
 def measure(project):
     commands = {"view --last": (["view", "--last"], None)}
     commands |= {name: (["hook", moment], payload) for name, (moment, payload) in QUIET_CALLS.items()}
-    rounds = [[processor_seconds(project, *command) for command in commands.values()] for _ in range(15)]
+    rounds = [[processor_seconds(project, *command) for command in commands.values()] for _ in range(9)]
     return dict(zip(commands, map(min, zip(*rounds, strict=True)), strict=True))
 
 

@@ -26,6 +26,7 @@ _SAY_NOTHING = STOP_WORDS | {"error", "err", "fatal", "failed", "exit", "code", 
 _TELLING = 3
 _MOST_WORDS = 12
 _LINES_AT_EACH_END = 6
+_TELLING_NAME = 10
 _MOST_FIXES = 2
 _MOST_TESTS = 60
 _LONGEST_LINE = 400
@@ -103,7 +104,7 @@ def _may_know_a_test(index: Index, lines: list[str]) -> bool:
         # A test's name is some part of its line.
         for part in re.split(r"FAIL(?:ED)?|::|[/›>(\[]| - | \.\.\. ", line):
             name = " ".join(re.findall(r"[^\W_]+", part.lower()))
-            if len(name) > 5 and index.text.holds(name):
+            if (" " in name or len(name) >= _TELLING_NAME) and index.text.holds(name):
                 return True
     return False
 

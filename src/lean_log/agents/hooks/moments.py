@@ -9,6 +9,7 @@ from lean_log.agents.hooks.calls import Call, text_in
 from lean_log.agents.hooks.conversation import Conversation
 from lean_log.agents.hooks.prompts import REMINDER_START, question_in
 from lean_log.log import Log
+from lean_log.model.errors import EntryNotFoundError
 from lean_log.model.hits import Hit
 
 PROMPT_BUDGET = 300
@@ -104,12 +105,8 @@ class Moments:
             return ""
         if self._call.fields.get("status", "completed") != "completed":
             return ""
-        last = next(self._log.filter(limit=1), None)
-        try:
-            files = self._log.unlogged_files(self._conversation.began_at())
-        except BlockingIOError:
-            return ""  # Someone is adding an entry just now.
-        if not files or not self._conversation.claim_reminder(last.id if last else ""):
+        files = self._log.unlogged_files(self._conversation.began_at())
+        if not files or not self._conversation.claim_reminder(self._last_id()):
             return ""
         more = f" and {len(files) - _FILES_NAMED} more" if len(files) > _FILES_NAMED else ""
         command = shlex.join(["l-log", "add", *filter(None, [self._named_log])])
@@ -117,6 +114,11 @@ class Moments:
             f"{REMINDER_START}{', '.join(files[:_FILES_NAMED])}{more}. If that is your work, run: {command} "
             "'Title' --problem='…' --solution='…' (no --solution if unfinished). Otherwise just stop."
         )
+
+    def _last_id(self) -> str:
+        with suppress(EntryNotFoundError):
+            return self._log.get("last").id
+        return ""
 
     def _has_room(self, occasion: str) -> bool:
         is_new = not self._conversation.was_told(occasion)
