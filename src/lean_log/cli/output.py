@@ -6,6 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from lean_log.render.machine import json_line, table_csv
@@ -38,7 +39,9 @@ def silence_stdout() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
+@cache
 def note(message: str) -> None:
+    """Said once, though each of several logs may give it."""
     write_stderr(f"Note: {message}")
 
 
