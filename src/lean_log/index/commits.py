@@ -1,6 +1,7 @@
 """Looking commits up in their index. Ranking asks it the same questions as the entries' index."""
 
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from lean_log.index.commit_messages import bare_title, reverted_by
 from lean_log.index.database import IN_LIST, LAST_CHARACTER, Database
@@ -57,8 +58,12 @@ class CommitIndex:
         return self._db.column(sql, list(paths))
 
     def _citing(self, commit: CommitFacts) -> list[CommitFacts]:
-        condition = "may_revert AND (instr(lower(body), ?) OR instr(subject, ?))"
-        return self._where(condition, commit.sha[:7], bare_title(commit))
+        sha, title = commit.sha[:7], bare_title(commit)
+        return [later for later in self._reverts if sha in later.body or title in later.subject]
+
+    @cached_property
+    def _reverts(self) -> list[CommitFacts]:
+        return self._where("may_revert")
 
     def _where(self, condition: str, *parameters: object) -> list[CommitFacts]:
         rows = self._db.rows(f"{_FACTS} WHERE {condition}", *parameters)

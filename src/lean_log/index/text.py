@@ -20,6 +20,7 @@ class Words:
 
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._counts: dict[str, int] = {}
 
     def scored(
         self, required: Iterable[Phrases], weights: Sequence[float], among: Collection[int] | None, limit: int
@@ -44,10 +45,10 @@ class Words:
 
     def count(self, phrase: str) -> int:
         """How many rows hold it."""
-        return int(self._db.value("SELECT count(*) FROM text WHERE text MATCH ?", any_of([phrase])))
-
-    def holds(self, phrase: str) -> bool:
-        return bool(self._db.value("SELECT 1 FROM text WHERE text MATCH ? LIMIT 1", any_of([phrase])))
+        if phrase not in self._counts:
+            sql = "SELECT count(*) FROM text WHERE text MATCH ?"
+            self._counts[phrase] = self._db.value(sql, any_of([phrase]))
+        return self._counts[phrase]
 
     def known(self, words: Iterable[str]) -> list[str]:
         """Those of `words` that the log uses, spelled just so."""

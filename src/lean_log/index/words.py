@@ -12,8 +12,8 @@ _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _STRUCK = str.maketrans({"đ": "d", "ð": "d", "ø": "o", "ł": "l", "ı": "i", "æ": "ae", "œ": "oe"})
 # C++, C# and F#, which the tokenizer would read as a bare letter.
 _SIGNED = re.compile(r"(?<![^\W_])([A-Za-z])(\+\+|#)(?![A-Za-z])")
-# A capital that does not start a word, a sign, or a character outside ASCII.
-_MAY_HAVE_FORMS = re.compile(r"[A-Z+#\x80-\U0010ffff](?<![ \n][A-Z])")
+# A capital inside a word, a sign, or a character outside ASCII. Negated, it compiles quicker.
+_MAY_HAVE_FORMS = re.compile(r'[^\x00-"$-*,-@\[-\x7f](?<![ \n][A-Z])')
 _CACHED_WORDS = 60_000
 
 

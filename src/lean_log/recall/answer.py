@@ -18,6 +18,7 @@ _LEADERS = 3
 _NEAREST = 5
 # Beside the surest match, one with less than this share of its confidence is padding.
 _LEAST_SURE = 0.4
+_PLACES_FOR_WEAK = 10
 
 
 def answer(sources: Sequence[Source], question: str, limit: int, status: Status) -> Answer:
@@ -66,13 +67,26 @@ def _best(logs: list[OpenLog], rankings: list[list[Found]], commits: list[Found]
     surest = max((match.confidence for match in found), default=0)
     if surest < CLOSE:
         return found[:_NEAREST]
-    shown = [match for match in found if match.confidence >= _LEAST_SURE * surest][:limit]
+    shown = _without_padding(found, surest)[:limit]
     ordered = []
     for place, log in enumerate(logs):
         own = [match for match in shown if match.log == place and not isinstance(match.entry, Commit)]
         log.check_gone(match.entry for match in own)
         ordered.append(in_order(own, log.undone_ids()))
     return interleaved([*ordered, [match for match in shown if isinstance(match.entry, Commit)]])
+
+
+def _without_padding(found: list[Found], surest: float) -> list[Found]:
+    """A weak match may still be the one meant, but not far down, nor a commit beside a close entry."""
+    log_knows = any(match.confidence >= CLOSE and not isinstance(match.entry, Commit) for match in found)
+
+    def is_worth_a_row(match: Found, place: int) -> bool:
+        if match.confidence >= CLOSE:
+            return True
+        is_needless = log_knows and isinstance(match.entry, Commit)
+        return place < _PLACES_FOR_WEAK and match.confidence >= _LEAST_SURE * surest and not is_needless
+
+    return [match for place, match in enumerate(found) if is_worth_a_row(match, place)]
 
 
 def _hits(logs: list[OpenLog], found: list[Found]) -> list[Hit]:

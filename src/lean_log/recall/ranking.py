@@ -27,6 +27,7 @@ from lean_log.recall.terms import Term, compounds_of, phrase_of, terms_of
 
 _CANDIDATES = 300
 _CANDIDATES_FOR_A_PATH = 30
+_MOST_ROWS_SCORED = 10_000
 _MOST_MODIFIED = 100
 # Below 1, holding another word counts for more than holding one word often.
 _STRENGTH_POWER = 0.7
@@ -130,9 +131,23 @@ def _holding_words(memory: Memory, terms: list[Term], allowed: set[int] | None) 
     related = [phrase for term in terms for phrase in term.guesses]
     for phrases in (likely, related):
         if phrases and len(found) < _CANDIDATES:
-            best = memory.text.scored([phrases], WEIGHTS, allowed, _CANDIDATES - len(found))
+            rare = _rarest(memory, phrases) if allowed is None else phrases
+            required = [phrases] if len(rare) == len(phrases) else [rare, phrases]
+            best = memory.text.scored(required, WEIGHTS, allowed, _CANDIDATES - len(found))
             found.update(number for number, _ in best)
     return found
+
+
+def _rarest(memory: Memory, phrases: list[str]) -> list[str]:
+    """In a large log, scoring every row that holds only the commonest words would take most of the time."""
+    by_rarity = sorted(phrases, key=memory.text.count)
+    rows = 0
+    for place, phrase in enumerate(by_rarity):
+        holders = memory.text.count(phrase)
+        if rows >= _CANDIDATES and rows + holders > _MOST_ROWS_SCORED:
+            return by_rarity[:place]
+        rows += holders
+    return by_rarity
 
 
 def _touch_clue(memory: Memory, touching: Collection[int], among: set[int]) -> Clue:

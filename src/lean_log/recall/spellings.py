@@ -16,8 +16,8 @@ _MOST_ENDINGS = 24
 def other_endings(words: Words, typed: str) -> list[str]:
     """Words of the log with the same Russian, German, French or Spanish stem. SQLite stems English."""
     word = typed.lower()
-    # These stemmers would join `state` to `status`. A word that costs one token is common English.
-    if not word.isalpha() or (word.isascii() and estimate_tokens(f" {word}") == 1):
+    # These stemmers would join `state` to `status`.
+    if not word.isalpha() or _is_common_english(word):
         return []
     languages = ("russian",) if re.search("[а-яё]", word) else _LATIN_LANGUAGES
     found = (form for language in languages for form in _with_same_stem(words, word, language))
@@ -61,7 +61,7 @@ def completions(words: Words, word: str) -> list[str]:
 
 def corrections(words: Words, word: str) -> list[str]:
     """Words of the log one slip away from `word`, or two for a long one."""
-    if not 4 <= len(word) <= 30:
+    if not 4 <= len(word) <= 30 or _is_common_english(word):
         return []
     letters = {"", *ascii_lowercase, *word}
     cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
@@ -75,3 +75,8 @@ def corrections(words: Words, word: str) -> list[str]:
     from difflib import get_close_matches
 
     return get_close_matches(word, words.starting(word[0], len(word) - 2, len(word) + 2), 2, 0.8)
+
+
+def _is_common_english(word: str) -> bool:
+    """The list of token prices doubles as a dictionary."""
+    return word.isascii() and estimate_tokens(f" {word}") == 1

@@ -63,6 +63,6 @@ def _term(words: Words, typed: str, run_together: list[str]) -> Term:
     if not word.isalpha():
         return Term(spellings, [], 0)
     guesses = completions(words, word) + synonyms(word)
-    if any(map(words.holds, spellings)):
+    if any(map(words.count, spellings)):
         return Term(spellings, guesses, _RELATED)
     return Term(spellings, guesses or corrections(words, word), _GUESS)
