@@ -104,7 +104,7 @@ def _may_know_a_test(index: Index, lines: list[str]) -> bool:
         # A test's name is some part of its line.
         for part in re.split(r"FAIL(?:ED)?|::|[/›>(\[]| - | \.\.\. ", line):
             name = " ".join(re.findall(r"[^\W_]+", part.lower()))
-            if (" " in name or len(name) >= _TELLING_NAME) and index.text.holds(name):
+            if (" " in name or len(name) >= _TELLING_NAME) and index.text.count(name):
                 return True
     return False
 
