@@ -50,6 +50,9 @@ class Words:
             self._counts[phrase] = self._db.value(sql, any_of([phrase]))
         return self._counts[phrase]
 
+    def holds(self, phrase: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM text WHERE text MATCH ? LIMIT 1", any_of([phrase])))
+
     def known(self, words: Iterable[str]) -> list[str]:
         """Those of `words` that the log uses, spelled just so."""
         return self._db.column(f"SELECT term FROM vocabulary WHERE term {IN_LIST}", sorted(words))

@@ -13,6 +13,7 @@ from lean_log.index.text import WEIGHTS
 from lean_log.index.words import typed_words
 from lean_log.model.entry import Entry
 from lean_log.model.filters import Filter, exact_text, fold
+from lean_log.model.hits import CLOSE
 from lean_log.recall.clues import Memory, rows_named
 from lean_log.recall.logs import distinct, take_turns
 from lean_log.recall.matches import helped_by_meaning, may_use_meaning
@@ -80,8 +81,11 @@ def search_log(
     hits = search(index, query, allowed, limit)
     if (hits.numbers and not hits.are_closest) or not query.strip() or not may_use_meaning(source, index):
         return hits
-    matches = helped_by_meaning(source, index, query, ranked(index, query, allowed), allowed)
-    nearest = [match.number for match in matches[:CLOSEST]][:limit]
+    by_words = ranked(index, query, allowed)
+    holding_a_word = {match.number for match in by_words}
+    matches = helped_by_meaning(source, index, query, by_words, allowed)[:CLOSEST]
+    # To the model some entry is always nearest, however far.
+    nearest = [m.number for m in matches if m.number in holding_a_word or m.confidence >= CLOSE / 2][:limit]
     return Hits(nearest, bool(nearest))
 
 
