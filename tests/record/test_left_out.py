@@ -5,6 +5,7 @@ import random
 import stat
 import subprocess
 import sys
+import uuid
 
 import pytest
 from hypothesis import given
@@ -18,10 +19,15 @@ from lean_log.record.folders import in_short
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and permissions")
 
 
+def unlike_any_other():
+    """A name and a problem, so that no note says that the entry repeats one."""
+    return uuid.uuid4().hex, uuid.uuid4().hex
+
+
 def add(project):
     notes = []
     log = open_log(project.log, cwd=project.root, on_note=notes.append)
-    entry = log.add("Task", "Problem")
+    entry = log.add(*unlike_any_other())
     return changed_lines(log.diff(entry) or b""), entry.files, "\n".join(notes)
 
 
@@ -127,7 +133,8 @@ def test_in_a_sandbox_each_diff_holds_its_own_work(repo, tmp_path, monkeypatch):
 
     def add_in_sandbox():
         subprocess.run(["chmod", "-R", "a-w", repo.root / ".git", cache], check=True)
-        command = [*limited, *COMMAND, "add", repo.log, "x", "--problem=p"]
+        name, problem = unlike_any_other()
+        command = [*limited, *COMMAND, "add", repo.log, name, "--problem", problem]
         result = subprocess.run(command, cwd=repo.root, capture_output=True, text=True)
         subprocess.run(["chmod", "-R", "u+w", repo.root / ".git", cache], check=True)
         assert (result.returncode, result.stderr) == (0, "")
