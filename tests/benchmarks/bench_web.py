@@ -16,7 +16,7 @@ from timing import L_LOG, duration, print_row, run
 from web.driving import chromium, new_page, serving, visit
 
 SMALL = 1000
-RUNS = 7
+RUNS = 5
 QUERIES = ["cache timeout", "kernel", "migration", "error", "zzqqxx"]
 # Resolves with the page's clock, once the view has been built and a frame painted.
 PAINTED = """() => new Promise(done => {
@@ -74,8 +74,10 @@ def main(folder, rows, page):
         "Building the index", *(duration(run([*L_LOG, "search", log, "kernel"]).seconds) for log in logs), ""
     )
     compare("From the command to the first screen", logs, lambda log: start_seconds(page, log))
+    exported = run([*L_LOG, "export", "html", logs[0], "--out", folder / "page.html"])
+    print_row("Exporting the page", duration(exported.seconds), "", "")
     with serving(logs[0]) as small, serving(logs[1]) as large:
-        for route in ("timeline", "entry?id=500", "graph", "overview"):
+        for route in ("timeline", "entry?id=500", "graph", "graph?focus=500", "overview"):
             compare(f"Loading {route}", [small, large], lambda at, route=route: load_seconds(page, at, route))
         print_row("Search", "Server's answer", "Key press to screen", "l-log search", "with --limit 30")
         for query in QUERIES:
@@ -87,7 +89,7 @@ def search_seconds(page, address, log, query):
     visit(page, address, "timeline")
     typed = page.evaluate(TYPED, query) / 1000
     answer = page.evaluate(
-        "performance.getEntriesByType('resource').findLast(r => r.name.includes('q=')).duration"
+        "performance.getEntriesByType('resource').findLast(r => r.name.includes('entries?q=')).duration"
     )
     command = [*L_LOG, "search", log, query]
     return answer / 1000, typed, run(command).seconds, run([*command, "--limit=30"]).seconds

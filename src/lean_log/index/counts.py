@@ -1,7 +1,7 @@
 """Counts over some entries, or over all where `among` is None, without reading them."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import chain
 from typing import Any
 
@@ -9,6 +9,8 @@ from lean_log.index.database import IN_LIST, Database
 from lean_log.model.state import State
 
 Among = Collection[int] | None
+# An entry's name, tags, problem, other fields, and the extra forms of its words.
+IndexedText = Sequence[str]
 
 
 class Counts:
@@ -50,6 +52,10 @@ class Counts:
     def times(self, among: Among) -> list[str]:
         """Of the entries that have one."""
         return [time for (time,) in self._rows("time", "entries", among, "AND time > ''")]
+
+    def texts(self, numbers: Sequence[int]) -> list[IndexedText]:
+        sql = "SELECT name, tags, problem, rest, forms FROM text WHERE rowid = ?"
+        return [self._db.rows(sql, number)[0] for number in numbers]
 
     def row_bytes(self, among: Among) -> int:
         return int(self._rows("total(stop - start)", "places", among)[0][0])

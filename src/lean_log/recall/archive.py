@@ -5,26 +5,22 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from lean_log.index.diffs import DiffIndex, with_diffs
-from lean_log.index.entries import NO_LIMIT, Index
-from lean_log.index.forms import word_forms
-from lean_log.index.text import WEIGHTS
-from lean_log.index.words import query_words
-from lean_log.model.browsing import Archive, Label, Stem
+from lean_log.index.entries import Index
+from lean_log.index.word_scores import word_scores
+from lean_log.model.browsing import Archive, Label
 from lean_log.model.entry import Entry
 from lean_log.model.errors import InputError
 from lean_log.model.filters import Filter, clean_path, fold
 from lean_log.model.marks import is_mark
 from lean_log.model.patch import split_patch
-from lean_log.model.schema import with_breaks
 from lean_log.model.stats import GROUPS, values_in
 from lean_log.recall.cards import Cards, edges_at, missing_ends
 from lean_log.recall.selection import pinned_rules
-from lean_log.recall.touched import entries_touching
+from lean_log.recall.touched import ListedPaths, entries_touching
 from lean_log.store.diffs import DiffFolder
 
 # A browser cannot parse much over 500 MB of JSON, and text grows on its way into the page.
 MAX_EXPORTED_BYTES = 100 * 2**20
-_SEARCHED = ("name", "problem", "solution", "action", "cause", *GROUPS.values())
 
 
 def archive(cards: Cards, diffs: DiffFolder, where: Filter, named_log: Path | None) -> Archive:
@@ -49,7 +45,7 @@ def archive(cards: Cards, diffs: DiffFolder, where: Filter, named_log: Path | No
         pinned=[rows[number] for number in pinned_rules(index) if number in rows],
         behind_files=_behind_files(cards, _paths(entries, patches.values()), rows),
         labels=_all_labels(entries, rows),
-        stems=_stems(index, entries, rows),
+        stems=word_scores(index.counts.texts(numbers)),
     )
 
 
@@ -75,7 +71,8 @@ def _behind_files(cards: Cards, paths: set[str], rows: dict[int, int]) -> dict[s
     """As `why` finds them, but for renames that only git knows of: that would start git for each file."""
 
     def find(diffs: DiffIndex) -> dict[str, list[int]]:
-        return {path: entries_touching(cards.index, diffs, path) for path in sorted(paths)}
+        listed = ListedPaths(cards.index)
+        return {path: entries_touching(cards.index, diffs, path, listed=listed) for path in sorted(paths)}
 
     found = with_diffs(cards.source, find) if paths else {}
     return {path: [rows[number] for number in numbers if number in rows] for path, numbers in found.items()}
@@ -104,17 +101,3 @@ def _labels(group: str, entries: Sequence[tuple[int, Entry]]) -> list[Label]:
         Label(spellings[key].most_common(1)[0][0], list(spellings[key]), sorted(rows[key]))
         for key in sorted(rows)
     ]
-
-
-def _stems(index: Index, entries: Sequence[Entry], rows: dict[int, int]) -> list[Stem]:
-    """BM25 adds up word by word, so the page can rank a query from the index's scores for single words."""
-    pieces: set[str] = set()
-    for entry in entries:
-        cells = [*(entry[column] for column in _SEARCHED), *entry.extra.values()]
-        pieces.update(with_breaks(" ".join(cells)).split())
-    words = {word for piece in pieces for phrases in query_words(piece) for word in " ".join(phrases).split()}
-    stems = []
-    for forms in word_forms(words):
-        scored = index.text.scored([forms[:1]], WEIGHTS, None, NO_LIMIT)
-        stems.append(Stem(forms, {rows[number]: score for number, score in scored if number in rows}))
-    return stems

@@ -50,4 +50,4 @@ def _stem(stem: Stem) -> tuple[str, str, list[int], list[float]]:
     """Compactly, as there are thousands: the start that its forms share, their endings, rows and scores."""
     start = commonprefix(stem.forms)  # noqa: RUF071 (words, not paths)
     endings = " ".join(form.removeprefix(start) for form in stem.forms)
-    return start, endings, list(stem.scores), [float(f"{score:.4g}") for score in stem.scores.values()]
+    return start, endings, list(stem.scores), [float(f"{score:.3g}") for score in stem.scores.values()]
