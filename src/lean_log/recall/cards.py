@@ -13,6 +13,9 @@ from lean_log.recall.gone import find_gone
 from lean_log.recall.standing import current, solver
 from lean_log.store.diffs import DiffFolder
 
+# One check searches the checkout for the words of all its entries, and an export may have thousands.
+_CHECKED_AT_ONCE = 200
+
 
 class Cards:
     def __init__(self, source: Source, index: Index, diffs: DiffFolder | None) -> None:
@@ -26,7 +29,9 @@ class Cards:
     def of_entries(self, entries: Sequence[Entry]) -> list[Card]:
         """Commits may be among them."""
         logged = [entry for entry in entries if not isinstance(entry, Commit)]
-        gone = find_gone(self.source, self.index, logged)
+        gone: dict[str, Gone] = {}
+        for start in range(0, len(logged), _CHECKED_AT_ONCE):
+            gone |= find_gone(self.source, self.index, logged[start : start + _CHECKED_AT_ONCE])
         return [self._card(entry, gone.get(entry.id)) for entry in entries]
 
     def shortlist(self, numbers: Sequence[int], length: int) -> Shortlist:

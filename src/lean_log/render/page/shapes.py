@@ -31,7 +31,7 @@ def _mention(entry: Entry) -> Json:
 
 def headline(card: Card) -> Json:
     entry = card.entry
-    shown = {
+    shown: Json = {
         "id": entry.id,
         "shortId": card.short_id,
         "index": entry.index,

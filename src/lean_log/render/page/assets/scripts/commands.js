@@ -9,7 +9,8 @@ const logArgument = JSON.parse(document.getElementById("log-argument").textConte
 const SUGGESTED = /(?<=: )l-log [a-z]+.*$/;
 
 export function commandText(typed) {
-  const log = currentRoute().get("dropped") ? "FILE" : logArgument;
+  const isAboutDropped = currentRoute().get("dropped") && !typed.startsWith("l-log web");
+  const log = isAboutDropped ? "FILE" : logArgument;
   const namesALog = /^l-log (web FILE|check [^-])/.test(typed);
   return log && !namesALog ? `${typed} --log ${log}` : typed;
 }
