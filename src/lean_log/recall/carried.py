@@ -10,14 +10,14 @@ from lean_log.model.entry import Entry, cause_links
 from lean_log.model.errors import GitError
 from lean_log.model.filters import clean_path
 from lean_log.model.patch import split_patch
+from lean_log.recall.confidence import CERTAIN
 from lean_log.recall.matches import Found
-from lean_log.recall.ranking import CERTAIN
 from lean_log.store.diffs import DiffFolder
 from lean_log.vcs.commits import read_patches
 
 # Of a commit's changed lines. A formatter or a last touch may account for the rest.
 _CARRIED_SHARE = 0.8
-_MOST_NEIGHBOURS = 20
+_MOST_NEIGHBOURS = 200
 _DAYS_TO_COMMIT = 14
 
 
@@ -64,7 +64,9 @@ class _CarriedWork:
 
     def entries_by_commit(self, commits: Sequence[Commit]) -> dict[str, list[Entry]]:
         """For each of these commits that holds nothing but entries' work, those entries."""
-        suspects = {commit: self._suspects(commit) for commit in commits}
+        shas = [sha for commit in commits for sha in (commit.facts.parent, commit.facts.sha) if sha]
+        neighbours = list(self._index.entries(sorted(self._index.with_commits(shas))[-_MOST_NEIGHBOURS:]))
+        suspects = {commit: self._suspects(commit, neighbours) for commit in commits}
         unsettled = [commit for commit in commits if any(self._diffs.has(e.id) for e in suspects[commit])]
         changes: dict[Commit, set[str]] = {}
         with suppress(GitError):
@@ -76,12 +78,12 @@ class _CarriedWork:
         }
         return {short_sha: entries for short_sha, entries in carried.items() if entries}
 
-    def _suspects(self, commit: Commit) -> list[Entry]:
+    def _suspects(self, commit: Commit, neighbours: list[Entry]) -> list[Entry]:
         """Entries written just before or after it, and matches about its files, as a rebase changes SHAs."""
-        shas = filter(None, (commit.facts.parent, commit.facts.sha))
-        numbers = [number for sha in shas for number in self._index.with_commit(sha)[:_MOST_NEIGHBOURS]]
+        shas = (commit.facts.parent, commit.facts.sha)
+        beside = [e for e in neighbours if any(sha.startswith(e.last_commit_short_sha) for sha in shas)]
         alike = [entry for entry in self._matched if _has_title(commit, entry) or _is_near(commit, entry)]
-        return list(dict.fromkeys([*self._index.entries(numbers), *alike]))
+        return list(dict.fromkeys([*beside, *alike]))
 
     def _by_lines(self, changed: set[str], entries: list[Entry]) -> list[Entry]:
         shared = {

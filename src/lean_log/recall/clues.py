@@ -24,6 +24,8 @@ class Clue(NamedTuple):
 
     rarity: float
     strengths: dict[int, float]
+    # The rows that hold only a guess at what was meant.
+    guessed: Collection[int] = ()
 
 
 def rarity(memory: Memory, holders: int) -> float:
@@ -49,7 +51,8 @@ def term_clue(memory: Memory, term: Term, among: Collection[int]) -> Clue:
             share = worth * min(1, clue.rarity / own_rarity)
             for number, strength in clue.strengths.items():
                 best[number] = max(best.get(number, 0), share * strength)
-    return Clue(own_rarity, best)
+    spelled = {number for clue in spellings for number in clue.strengths}
+    return Clue(own_rarity, best, () if term.is_typo else best.keys() - spelled)
 
 
 def looks_like_path(piece: str) -> bool:

@@ -16,6 +16,7 @@ happen help here implement improve issue keep know let like longer look made mak
 most much must need never new now off old once one only other out over own please possible problem properly
 put really reason right run same see seem set show since something sometimes support sure take tell thing
 think through time try two up update use user want way well without work write wrong yet
+ahead continue exist hello hey hi maybe ok okay proceed push recent remember thank thanks traceback yes
 """
 # The small words of German, French, Spanish and Russian. Not stop words: `mit` and `es` are names too.
 _FOREIGN_WORDS = """

@@ -12,8 +12,9 @@ from lean_log.model.commit import Commit
 from lean_log.model.entry import Entry, time_key
 from lean_log.model.hits import SURE
 from lean_log.recall.clues import Memory
+from lean_log.recall.confidence import CERTAIN
 from lean_log.recall.english import STOP_WORDS, is_plain
-from lean_log.recall.ranking import CERTAIN, Match
+from lean_log.recall.ranking import Match
 from lean_log.store.places import model_setting
 
 # A match that scores under this share of the best one is noise.

@@ -34,10 +34,9 @@ def _with_same_stem(words: Words, word: str, language: str) -> list[str]:
         return unaccented(stemmer.stemWord(re.sub("e(es?)$", r"é\1", form) if language == "french" else form))
 
     stems = {stem(word), stem(unaccented(word))}
-    # A stem may end in letters that its words lack, so only what they all share narrows the search.
-    start = unaccented(word)
-    while not all(each.startswith(start) for each in stems):
-        start = start[:-1]
+    # The last letter of a stem may be one that its words lack: `journal` for `journaux`.
+    shortest = min(stems, key=len)
+    start = shortest[:-1] if len(shortest) > 4 else shortest
     if len(start) < _SHORTEST_STEM:
         return []
     return [form for form in (*words.known([start]), *words.starting(start, 0)) if stem(form) in stems]

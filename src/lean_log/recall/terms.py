@@ -10,6 +10,7 @@ from lean_log.recall.english import STOP_WORDS, synonyms
 from lean_log.recall.spellings import completions, corrections, other_endings, other_sha_lengths
 
 _MOST_WORDS = 32
+_SHORTEST_TYPO = 7
 # What a guess at a word's meaning is worth: where the log never uses the word itself, and where it does.
 _GUESS = 0.7
 _RELATED = 0.5
@@ -21,6 +22,8 @@ class Term(NamedTuple):
     spellings: list[str]
     guesses: list[str]
     guess_worth: float
+    # The log does not use the word, and `guesses` are words that differ from it by a slip.
+    is_typo: bool = False
 
     @property
     def word(self) -> str:
@@ -65,4 +68,7 @@ def _term(words: Words, typed: str, run_together: list[str]) -> Term:
     guesses = completions(words, word) + synonyms(word)
     if any(map(words.count, spellings)):
         return Term(spellings, guesses, _RELATED)
-    return Term(spellings, guesses or corrections(words, word), _GUESS)
+    if guesses:
+        return Term(spellings, guesses, _GUESS)
+    # A short word is a slip away from too many others.
+    return Term(spellings, corrections(words, word), _GUESS, is_typo=len(word) >= _SHORTEST_TYPO)

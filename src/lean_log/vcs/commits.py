@@ -14,7 +14,7 @@ _FORMAT = "--format=%x00%x00/%H%x00%P%x00%at%x00%an%x00%s%x00%b"
 _PLAIN = ("--no-color", "--no-notes", "--encoding=UTF-8", "--root", "--no-ext-diff", "--no-textconv")
 _TRAILER = re.compile(
     r"(?i)(?:[a-z]+(?:-[a-z]+)+|cc|fixes|closes|resolves|refs?|link|bug|issue|pr|reviewers?): "
-    r"|\(cherry picked from |\W*generated with "
+    r"|\(cherry picked from |\W*generated with |#? ?conflicts:"
 )
 _LIST_ITEM = re.compile(r"\s*(?:[-*+•>$#|]|\d+[.)]) ")
 _LAST_SECOND_OF_9999 = 253_402_300_799
