@@ -151,6 +151,7 @@ def test_search_falls_back_on_meaning_within_its_filter(log, model):
     log.update(0, tags="billing")
     log.enable_semantic(model)
     assert log.search(PARAPHRASE)[0].name == "Shrink uploaded photos"
+    assert list(log.search("banana smoothie recipe")) == []
     assert all("billing" in entry.tags for entry in log.search(PARAPHRASE, Filter(tags=["billing"])))
 
 
@@ -239,6 +240,14 @@ def test_a_model_that_does_not_run_is_refused_and_the_old_one_kept(log, model, f
     with pytest.raises(LeanLogError, match="does not run"):
         log.enable_semantic("./mine")
     assert log.enable_semantic() == str(model)
+
+
+@pytest.mark.parametrize("module", ["onnxruntime", "lean_log.index.encoder"], ids=["absent", "too old"])
+def test_without_the_extra_it_cannot_be_turned_on(log, folder, monkeypatch, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(LeanLogError, match="needs the extra 'semantic'"):
+        log.enable_semantic(folder.root)
+    assert not setting().exists()
 
 
 def test_the_model_is_loaded_once_and_only_when_words_are_unsure(log, model, folder):
