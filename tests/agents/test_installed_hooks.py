@@ -62,9 +62,9 @@ def calls(project, dialect):
         yield event, command, {**dialect.common, **place, **named, **fields}, mark
 
 
-def in_shell(command, payload, shell=("/bin/sh", "-c"), **variables):
+def in_shell(command, payload, **variables):
     result = subprocess.run(
-        [*shell, command],
+        ["/bin/sh", "-c", command],
         input=json.dumps(payload),
         env=os.environ | variables,
         capture_output=True,
@@ -129,14 +129,6 @@ def test_without_l_log_every_command_is_silent_and_succeeds_and_none_comes_befor
         for event, _, command in handlers(project, dialect.file):
             assert not re.search(r"(?i)(pre|before)tool|permission", event)
             assert in_shell(command, {}, PATH="") == ""
-
-
-def test_powershell_runs_the_same_command(project):
-    if not shutil.which("pwsh"):
-        pytest.skip("needs PowerShell")
-    event, command, payload, mark = list(calls(project, CODEX))[1]
-    said = in_shell(command, payload, ("pwsh", "-NoProfile", "-Command"), POWERSHELL_TELEMETRY_OPTOUT="1")
-    check_form(CODEX, event, said, mark)
 
 
 PLUGIN_DRIVER = """

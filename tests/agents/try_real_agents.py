@@ -19,6 +19,7 @@ from support import Project
 FAIL, ADD, END_TURN = "python ship.py", "l-log add Fewer --problem=p --solution=s", (None, None)
 MARKS = {
     "rule": "Before changing unfamiliar code",
+    "MCP tools": "Shrink raw test output",
     "start": AT_START,
     "prompt": AT_PROMPT,
     "edit": AT_EDIT,
@@ -116,7 +117,7 @@ def try_agent(prepare, modules, scratch):
     project.git("init", "-q")
     # With it, Claude Code reaches the rule through an import.
     project.write("AGENTS.md", "Keep functions short.\n")
-    project.run("init", "--agent", prepare.__name__)
+    project.run("init", "--mcp", "--agent", prepare.__name__)
     log = tell_story(project)
     command, variables = prepare(modules, project.root, home, model)
     result = subprocess.run(
