@@ -12,7 +12,8 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "docs" / name for name in ("tutorial.md", "states.md", "report.md", "teams.md")]
+NAMES = ("tutorial", "states", "report", "teams", "why", "diffs", "secrets", "guarantees")
+PAGES = [ROOT / f"docs/{name}.md" for name in NAMES]
 BLOCK = re.compile(
     r"(?ms)(?<!<!-- not run -->\n)^```sh\n(?P<commands>(?:(?!^```).)*)^```\n"
     r"(?:\n```text\n(?P<output>.*?)^```\n)?"

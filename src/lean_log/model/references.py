@@ -1,6 +1,5 @@
 """How people name an entry, or a place in a file."""
 
-import re
 from collections.abc import Sequence
 
 from lean_log.model.errors import EntryNotFoundError
@@ -48,9 +47,3 @@ def not_found(reference: str, count: int, matches: Sequence[str]) -> EntryNotFou
     return EntryNotFoundError(
         f"no entry '{reference}'", "give an index, an id, 8 or more of its first characters, or 'last'"
     )
-
-
-def path_and_line(target: str) -> tuple[str, int | None]:
-    """`PATH`, `PATH:LINE` or `PATH:LINE:COLUMN`, as editors and compilers write a place."""
-    place = re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?", target)
-    return (place[1], int(place[2])) if place else (target, None)
