@@ -8,6 +8,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from lean_log.cli.hook_call import run_if_installed_hook
+
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # Start-up only allocates, and rows hold no cycles: collecting often is wasted time.
@@ -30,6 +32,9 @@ def viewer() -> NoReturn:
 
 
 def _run(arguments: Sequence[str]) -> int:
+    if run_if_installed_hook(list(map(_as_utf8, arguments))):
+        return 0
+
     import typer
 
     from lean_log.cli.app import root_command
