@@ -47,18 +47,18 @@ class Moments:
         source = text_in(self._call.fields, "source")
         if source == "resume" and self._conversation.was_told("start"):
             return ""
+        is_emptied = source in ("clear", "compact")
+        # The start is worth telling even where the cache cannot be written.
+        with suppress(OSError):
+            if not self._call.session or (is_emptied and not self._conversation.is_echo(source)):
+                self._conversation.forget()
         budget = DEFAULT_BUDGET
         context = self._log.context(limit=hits_for(budget))
         while len((shown := context_text(context, budget)).text) > _MOST_CHARACTERS:
             budget //= 2
         # An entry that was only named may still be told in full.
         in_full = {row.id for row in shown.rows if row.problem}
-        # The start is worth telling even where the cache cannot be written.
         with suppress(OSError):
-            if not self._call.session or (
-                source in ("clear", "compact") and not self._conversation.is_echo(source)
-            ):
-                self._conversation.forget()
             if not self._conversation.claim(f"start {shown.text}"):
                 return ""
             for told in ("start", *(_news(hit) for hit in context.entries if hit.short_id in in_full)):
