@@ -115,3 +115,15 @@ def test_a_problem_that_a_later_entry_solved_says_so(folder):
     folder.add("Strip them", "--solution=Did not help", f"--causeIds={problem}")
     fix = folder.add("Fold them", "--solution=NFKD", f"--causeIds={problem}")
     assert [row["why"] for row in folder.entries("context")] == ["latest", "latest", f"solved by {fix[:8]}"]
+
+
+@pytest.mark.parametrize("question", [[], ["why start with app.py"]])
+def test_context_loads_no_slow_library(repo, question):
+    repo.write("app.py", "start = 'with a line that is distinctive enough'\n")
+    open_log(repo.log, cwd=repo.root).add("Start the app", "p", solution="s")
+    repo.commit("Start the app")
+    result = repo.run("context", *question, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "Start the app" in result.stdout
+    assert "sqlite3" in loaded
+    assert loaded.isdisjoint({"git", "rich", "dateutil"})

@@ -151,10 +151,11 @@ def _in_detail(hit: Hit, length: int | None = None) -> Row:
 
 
 def _answer_among(hits: Sequence[Hit]) -> Sequence[Hit]:
-    """The best match, with its fix if a later entry has that. Without a question, nothing."""
+    """The best match, with its fix or the problem that it failed to solve. None without a question."""
     if not hits or hits[0].confidence is None:
         return []
-    return hits[:2] if hits[1:] and hits[1].reason == f"solves {hits[0].short_id}" else hits[:1]
+    link = "cause of" if hits[0].state == "dead-end" else "solves"
+    return hits[:2] if hits[1:] and hits[1].reason == f"{link} {hits[0].short_id}" else hits[:1]
 
 
 class _Table:
