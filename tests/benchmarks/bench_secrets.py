@@ -2,7 +2,7 @@
 
     python tests/benchmarks/bench_secrets.py REPOSITORY... [--commits N] [--show]
 
-Every masked line counts as false, although some hold a test's password. `--show` prints them.
+Every masked line counts, also one that holds a made-up password. `--show` prints them, to be read.
 """
 
 import argparse
