@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-NAMES = ("tutorial", "states", "report", "teams", "why", "diffs", "secrets", "guarantees")
+NAMES = ("tutorial", "recall", "states", "report", "teams", "why", "diffs", "secrets", "guarantees")
 PAGES = [ROOT / f"docs/{name}.md" for name in NAMES]
 BLOCK = re.compile(
     r"(?ms)(?<!<!-- not run -->\n)^```sh\n(?P<commands>(?:(?!^```).)*)^```\n"
