@@ -190,3 +190,25 @@ def test_a_named_path_finds_the_commit_that_touched_it(repo):
     assert hits(repo, "why is stripe.py like this")[0].short_id == sha
     lines = repo.run("context", "kubernetes ingress", "--json").stdout.splitlines()
     assert json.loads(lines[-1])["note"] == "no close match"
+
+
+def test_odd_messages_paths_and_settings_are_read(folder):
+    folder.git("init", "-q", "--object-format=sha256")
+    for setting in (
+        "format.pretty=oneline",
+        "i18n.logOutputEncoding=latin1",
+        "color.ui=always",
+        "diff.noprefix=true",
+    ):
+        folder.git("config", *setting.split("="))
+    folder.git("commit", "-q", "--allow-empty", "--allow-empty-message", "-m", "")
+    sha = commit(
+        folder, "/api: café\rcache\n\n/etc is read\n\n# Conflicts:\n#\tapp.py", "données/a b.py", "x\n"
+    )
+    log = open_log(cwd=folder.root)
+    (hit,) = log.context("cafe", commits=True).entries
+    found = hit.entry
+    assert (found.id, found.name, found.solution) == (sha, r"/api: café\ncache", "/etc is read")
+    assert found.files == ("données/a b.py",)
+    assert log.get(sha, commits=True) == found
+    assert "+++ b/données/a b.py".encode() in log.diff(found)

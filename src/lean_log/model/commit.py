@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from lean_log.model.entry import Entry, entry_from
-from lean_log.model.schema import SHORT_ID_LENGTH
+from lean_log.model.schema import SHORT_ID_LENGTH, one_line
 from lean_log.model.state import SOLVED
 from lean_log.model.times import format_time
 
@@ -34,10 +34,10 @@ class Commit(Entry):
     def __init__(self, facts: CommitFacts, reverted_by: str = "") -> None:
         cells = {
             "id": facts.short_sha,
-            "name": facts.subject,
+            "name": one_line(facts.subject),
             "tags": "commit,reverted" if reverted_by else "commit",
-            "solution": facts.body.replace("\n", "\\n"),
-            "files": ",".join(facts.files),
+            "solution": one_line(facts.body),
+            "files": one_line(",".join(facts.files)),
             "created-at": format_time(datetime.fromtimestamp(facts.time, UTC)),
             "created-by-agent": facts.author,
         }

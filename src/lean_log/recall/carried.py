@@ -67,7 +67,8 @@ class _CarriedWork:
         shas = [sha for commit in commits for sha in (commit.facts.parent, commit.facts.sha) if sha]
         neighbours = list(self._index.entries(sorted(self._index.with_commits(shas))[-_MOST_NEIGHBOURS:]))
         suspects = {commit: self._suspects(commit, neighbours) for commit in commits}
-        unsettled = [commit for commit in commits if any(self._diffs.has(e.id) for e in suspects[commit])]
+        # A commit whose files the index ignores is too large to be worth reading.
+        unsettled = [c for c in commits if c.files and any(self._diffs.has(e.id) for e in suspects[c])]
         changes: dict[Commit, set[str]] = {}
         with suppress(GitError):
             patches = read_patches(self._root, [commit.facts.sha for commit in unsettled])

@@ -8,8 +8,8 @@ from lean_log.model.commit import CommitFacts
 from lean_log.model.errors import GitError
 from lean_log.vcs.git import QuickGit
 
-# No message or path holds a NUL and no path is empty, so two NULs and a slash start a commit.
-_START = "\0\0/"
+# No message or path holds a NUL, and no path starts with a slash.
+_START = "\0\0/(?=[0-9a-f]{40})"
 _FORMAT = "--format=%x00%x00/%H%x00%P%x00%at%x00%an%x00%s%x00%b"
 _PLAIN = ("--no-color", "--no-notes", "--encoding=UTF-8", "--root", "--no-ext-diff", "--no-textconv")
 _TRAILER = re.compile(
@@ -48,7 +48,7 @@ def read_commits(root: Path, shas: Sequence[str]) -> list[CommitFacts]:
     except GitError:
         # A clone without trees still has the messages.
         output = QuickGit(root).run(*command, stdin=listed)
-    return [_facts(record) for record in output.decode(errors="replace").split(_START)[1:]]
+    return [_facts(record) for record in re.split(_START, output.decode(errors="replace"))[1:]]
 
 
 def read_patches(root: Path, shas: Sequence[str]) -> list[bytes]:
