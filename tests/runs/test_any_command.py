@@ -3,16 +3,18 @@
 import os
 import re
 import shlex
+import shutil
 import stat
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from support import COMMAND
+from support import COMMAND, require
 
 from lean_log import Adapter, InputError, Run, open_log, register_adapter
 from lean_log.runs import adapters, process, raw_output
+from lean_log.runs.formats.batch_files import past_the_shell
 from lean_log.runs.reading import read_text
 
 CAPTURES = Path(__file__).with_name("captures")
@@ -115,6 +117,10 @@ def test_listings_and_help_are_shown_as_printed(folder, run):
     assert run(sys.executable, "--help") == run("sh", "help.sh") == (f"OK\n{bare}", 0)
 
 
+def test_help_that_a_test_prints_is_no_listing(replay):
+    assert replay("usage: tool [-h]\nTestHelper\n", GREEN) == ("PASS 198 passed\n", 0)
+
+
 @posix_only
 def test_raw_output_is_private_masked_and_bounded(replay, monkeypatch):
     monkeypatch.setattr(raw_output, "_LARGEST_KEPT", 1000)
@@ -153,13 +159,27 @@ def test_a_named_pipe_is_read_too(folder):
         assert open_log().tests().read([str(folder.root / "pipe")]).run.failed == 4
 
 
-def test_a_batch_file_gets_its_arguments_through_variables():
-    line, variables = process.batch_line(["npm.cmd", "test", "a&b", "100%PATH%", 'say "hi"\\', ""], "cmd.exe")
+def test_a_batch_file_gets_its_arguments_through_variables(folder, monkeypatch):
+    monkeypatch.setenv("COMSPEC", "cmd.exe")
+    monkeypatch.chdir(folder.write("gradlew.bat", "java -jar gradle.jar %*").parent)
+    line, variables = past_the_shell(["gradlew.bat", "test", "a&b", "100%PATH%", 'say "hi"\\', ""])
     names = " ".join(f"%{name}%" for name in variables)
-    assert line == f'"cmd.exe" /d /v:off /s /c "npm.cmd test {names}"'
+    assert line == f'"cmd.exe" /d /v:off /s /c "gradlew.bat test {names}"'
     assert list(variables.values()) == ['"a&b"', '"100%PATH%"', '"say ""hi""\\\\"', '""']
     with pytest.raises(InputError):
-        process.batch_line(["npm.cmd", "a\nb"], "cmd.exe")
+        past_the_shell(["gradlew.bat", "a\nb"])
+
+
+def test_npm_is_started_without_its_batch_file(folder):
+    require(shutil.which("node"), "Node.js")
+    folder.write("node_modules/npm/bin/npm-cli.js", "console.log(process.argv.slice(2).join('|'))")
+    lines = [
+        r'SET "EXE=%~dp0\node.exe"',
+        r'SET "CLI=%~dp0\node_modules\npm\bin\npm-cli.js"',
+        '"%EXE%" "%CLI%" %*',
+    ]
+    command, _ = past_the_shell([str(folder.write("npm.cmd", "\r\n".join(lines))), "a&b", "100%PATH%"])
+    assert subprocess.check_output(command, text=True) == "a&b|100%PATH%\n"
 
 
 def test_fresh_junit_files_fill_in_what_gradle_does_not_print(folder, run):

@@ -7,27 +7,28 @@ from typing import NamedTuple
 
 from lean_log.runs.formats.paths import is_library_frame
 from lean_log.runs.formats.wrappers import CHATTER, SAYS_FAILED, SAYS_FAILED_AFTER_TESTS
+from lean_log.runs.patterns import regex
 
 # Most lines fail this quick test, and are spared the two below.
-_MAY_BE_WRONG = re.compile(
-    r"err|fail|fatal|panic|exception|abort|not |n't |unable|undefined|denied|no such|timed out|assert"
-    r"|traceback|would |[✗✘✖×❌]|:\d+:|\d\): "
+_MAY_BE_WRONG = regex(
+    r"(?:errors?|fail[a-z]*|fatal|panic[a-z]*|exception|aborted|denied|assertion|traceback)\b"
+    r"|not |n't |unable|undefined|no such|timed out|would |[✗✘✖×❌]|:\d+:|\d\): "
 )
-_STATES_AN_ERROR = re.compile(
+_STATES_AN_ERROR = regex(
     r"(?<![\w/.-])(?:(?i:error|fatal|panic|failed|failure)(?: ?\[?[A-Z]+\d+\]?)?[:!\]]"
     r"|(?:ERROR|FAIL|FAILED|FAILURE|FATAL)(?![\w/.-])|undefined reference|[Ww]ould reformat)"
     r"|\w(?:Error|Exception)(?:[:)]| \[)|^\W{0,8}[✗✘✖×❌]|^(?:Failed|Error|Traceback) |^ +Failed "
     r"|^\S+\.\w+:\d+:(?:\d+:)? (?!\w*[Ww]arning|note)"
 )
-_SOUNDS_WRONG = re.compile(
+_SOUNDS_WRONG = regex(
     r"(?i)(?<![\w/.-])(?:errors?|fail(?:s|ed|ures?)?|fatal|panicked|exception|aborted|cannot|can't|could not"
     r"|unable to|not found|denied|no such file|timed out|assertion)(?![\w/-]|\.\w)"
 )
-_NONE_AT_ALL = re.compile(
+_NONE_AT_ALL = regex(
     r"(?i)\b(?:0|no|without) (?:errors?|fail\w*)|\b(?:errors?|fail\w*) ?[:=] *0\b"
     r"|^\W*(?:[✓✔√]|ok\b|pass(?:ed)?\b).*|^.*\.\.\. ?ok$"
 )
-_DETAIL = re.compile(r"[\s>]++(?![✓✔√]|\d+\) )")
+_DETAIL = regex(r"[\s>]++(?![✓✔√]|\d+\) )")
 _MOST_ERRORS = 300
 _MOST_ALIKE = 8
 _LINES_UNDER_AN_ERROR = 3

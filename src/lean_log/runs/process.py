@@ -1,7 +1,6 @@
 """Starting a command, waiting for it, and stopping it with all of its workers."""
 
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lean_log.model.errors import InputError
+from lean_log.runs.formats.batch_files import past_the_shell
 from lean_log.runs.lines import LARGEST_OUTPUT
 from lean_log.runs.reading import too_large
 
@@ -20,7 +20,6 @@ from lean_log.runs.reading import too_large
 _LONG_SILENCE = 20
 _LONG_RUN = 60
 _TIME_TO_REPORT = 3
-_PLAIN_WORD = re.compile(r"[\w./\\:@+-]+")
 
 
 class Ending(NamedTuple):
@@ -59,15 +58,15 @@ def execute(
 def _start(command: Sequence[str], environment: dict[str, str], output: Path) -> "subprocess.Popen[bytes]":
     # Windows finds a batch file only by its full name.
     words = [shutil.which(command[0]) or command[0], *command[1:]]
-    line = ""
+    line: str | list[str] = words
     if sys.platform == "win32" and words[0].lower().endswith((".cmd", ".bat")):
-        line, variables = batch_line(words, os.environ.get("COMSPEC", "cmd.exe"))
+        line, variables = past_the_shell(words)
         environment |= variables
     # A file takes the output, because a daemon could hold a pipe open.
     with output.open("ab") as sink:
         try:
             return subprocess.Popen(
-                line or words,
+                line,
                 stdin=subprocess.DEVNULL,
                 stdout=sink,
                 stderr=subprocess.STDOUT,
@@ -77,28 +76,6 @@ def _start(command: Sequence[str], environment: dict[str, str], output: Path) ->
         except OSError as error:
             remedy = "check its name and PATH, and give the command as separate words"
             raise InputError(f"cannot run '{command[0][:80]}': {error.strerror}", remedy) from None
-
-
-def batch_line(words: Sequence[str], shell: str) -> tuple[str, dict[str, str]]:
-    """The command line for a batch file, and the variables that it needs.
-
-    cmd.exe parses the arguments again. Quotes disarm `&`, but nothing escapes `%`. So such an argument
-    travels in a variable, whose value cmd.exe inserts without looking for further variables in it.
-    """
-    if any("\n" in word or "\r" in word for word in words):
-        raise InputError("a batch file cannot take an argument with a line break", "leave it out")
-    variables: dict[str, str] = {}
-    arguments = []
-    for word in words:
-        if _PLAIN_WORD.fullmatch(word):
-            arguments.append(word)
-        else:
-            name = f"L_LOG_ARGUMENT_{len(variables)}"
-            # Backslashes are doubled only before a quote, the closing one included.
-            escaped = re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""')
-            variables[name] = f'"{escaped}"'
-            arguments.append(f"%{name}%")
-    return f'"{shell}" /d /v:off /s /c "{" ".join(arguments)}"', variables
 
 
 def _ends_in_time(

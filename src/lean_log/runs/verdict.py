@@ -24,7 +24,8 @@ def conclude(
     reading: Reading, exit_code: int | None = None, *, wants_listing: bool = False, must_finish: bool = False
 ) -> Run:
     """Saved output has no exit code. `must_finish` is for a runner that is known to have stopped early."""
-    is_listing = wants_listing or looks_like_listing(reading.printed.lines())
+    tests_ran = any(part.passed for part in reading.parts)
+    is_listing = wants_listing or looks_like_listing(reading.printed.lines(), tests_ran=tests_ran)
     excused = [part for part in reading.parts if _is_excused(part, exit_code, is_listing) and not must_finish]
     parts = [part for part in reading.parts if not any(part is each for each in excused)]
     run = merged(parts) if parts else Run(has_tests=False)

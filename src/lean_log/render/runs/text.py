@@ -58,7 +58,8 @@ def _trimmed(report: Report, budget: int) -> str:
 
     def attempt(count: int, trim: Trim, printed: int = 0) -> str:
         hidden = total - sum(len(cause.findings[: trim.tests]) for cause in causes[:count])
-        lost = [plural(n, noun) for n, noun in ((hidden, "test"), (len(every_cause) - count, "cause")) if n]
+        noun = "finding" if every_cause and all(each.first.failure.is_finding for each in causes) else "test"
+        lost = [plural(n, word) for n, word in ((hidden, noun), (len(every_cause) - count, "cause")) if n]
         notice = f"# left out: {', '.join(lost) or 'details and printed output'}; raise --budget{path}\n"
         return _text(report, causes[:count], trim, printed=printed) + notice
 

@@ -1,16 +1,16 @@
 """`bun test`. A failure's details come before its name."""
 
-import re
 from typing import ClassVar
 
 from lean_log.runs.formats.described import Block, Described
 from lean_log.runs.formats.traces import read_trace
 from lean_log.runs.model import Failure
+from lean_log.runs.patterns import regex
 
 _NAME = r"(?P<name>.+?)(?: \[[\d.]+m?s\])?$"
 _RAN = r"Ran \d+ tests? across \d+ files?\."
-_DIFF_WITH_KEY_BELOW = re.compile(r"(?m)(^expect\(.*\n\n)((?:[ +@-].*\n)+)\n(- Expected .*\n\+ Received .*)")
-_OPENS_ERROR = re.compile(r" *\d+ \| |error: |\w*Error: ")
+_DIFF_WITH_KEY_BELOW = regex(r"(?m)(^expect\(.*\n\n)((?:[ +@-].*\n)+)\n(- Expected .*\n\+ Received .*)")
+_OPENS_ERROR = regex(r" *\d+ \| |error: |\w*Error: ")
 
 
 class Bun(Described):

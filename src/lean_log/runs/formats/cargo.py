@@ -10,17 +10,18 @@ from lean_log.runs.formats.rustc import CRATE, Rustc
 from lean_log.runs.formats.traces import last_lines
 from lean_log.runs.lines import Excerpt, counts_in
 from lean_log.runs.model import Failure, Run, add_failure, cut_off, expect_failures, run_error
+from lean_log.runs.patterns import regex
 
-_SIGNS = re.compile(
+_SIGNS = regex(
     r"running \d+ tests?$|test result: (?:ok|FAILED)\. "
     r"|test \S.* \.\.\. (?:ok|FAILED)$|---- \S.* stdout ----$"
     r"| +Running (?:unittests )?\S+\.rs \(| +Doc-tests \w"
 )
-_OUTCOME = re.compile(r"test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. ?(.*)|(.+) --- (FAILED)")
-_BLOCK = re.compile(r"---- (.+) stdout ----")
-_PLACE = re.compile(r"(\S+\.rs):(\d{1,9})|^(\S+\.rs) - .*\(line (\d{1,9})\)")
-_OWN_LINE = re.compile(r"error: (?:(?:doc)?test failed|\d+ targets? failed)| +`-")
-_EXECUTABLE = re.compile(r" +Running .*[/\\](\w+)-[0-9a-f]{16}(?:\.exe)?\)?")
+_OUTCOME = regex(r"test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. ?(.*)|(.+) --- (FAILED)")
+_BLOCK = regex(r"---- (.+) stdout ----")
+_PLACE = regex(r"(\S+\.rs):(\d{1,9})|^(\S+\.rs) - .*\(line (\d{1,9})\)")
+_OWN_LINE = regex(r"error: (?:(?:doc)?test failed|\d+ targets? failed)| +`-")
+_EXECUTABLE = regex(r" +Running .*[/\\](\w+)-[0-9a-f]{16}(?:\.exe)?\)?")
 _LONGEST_MARKER = 2000
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lean_log.runs.adapters import NEVER, Adapter
 from lean_log.runs.model import MOST_FAILURES, Failure, Frame, Run, add_findings
+from lean_log.runs.patterns import regex
 
 FILE = r"(?P<file>(?:[A-Za-z]:)?[^\s:(][^:(\n]{0,400}?\.[\w+]{1,10})"
 LINE = r"(?P<line>\d{1,9})"
@@ -40,8 +41,8 @@ class Checker(Adapter):
         self._heading: dict[str, str] = {}
         self._lines_since_finding = self._unnamed = 0
         self._took_line = False
-        self._findings = [re.compile(pattern) for pattern in self.findings]
-        self._clean = re.compile(self.clean)
+        self._findings = [regex(pattern) for pattern in self.findings]
+        self._clean = regex(self.clean)
 
     def recognises(self, line: str) -> bool:
         return bool(self._clean.match(line) or self._finding_in(line))

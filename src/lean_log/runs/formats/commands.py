@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lean_log.runs.formats.listings import asks_for_listing
+from lean_log.runs.patterns import regex
 
 # These start the runner on this machine and hand it the words that follow its name.
-_WRAPPER = re.compile(
+_WRAPPER = regex(
     r"npx|pnpx|bunx|npm|pnpm|yarn|bun|node|uvx?|poetry|pipenv|pdm|hatch|pixi|rye|coverage|env|timeout|nice|time"
     r"|xvfb-run|cross-env|py(?:thon|py)?[\d.]*"
 )

@@ -13,14 +13,15 @@ from urllib.parse import unquote
 from lean_log.model.errors import InputError, storage_errors
 from lean_log.runs.formats.paths import is_library
 from lean_log.runs.lines import LARGEST_OUTPUT
+from lean_log.runs.patterns import regex
 
 if TYPE_CHECKING:
     from lean_log.runs.project import Project
 
 USUAL_NAMES = ("coverage.json", "coverage/coverage-final.json", "coverage.out", "cover.out", "c.out")
-_GO_BLOCK = re.compile(r"^(.+\.go):(\d{1,9})\.\d+,\d+\.\d+ \d+ 0*[1-9]\d*\s*$", re.MULTILINE)
-_GO_FUNCTION = re.compile(r"func (?:\((?:\w+ )?\*?(\w+)[^)]*\) )?(\w+)")
-_TEST_PART = re.compile(r"^test_|[._](?:test|spec)(?=\.)")
+_GO_BLOCK = regex(r"^(.+\.go):(\d{1,9})\.\d+,\d+\.\d+ \d+ 0*[1-9]\d*\s*$", re.MULTILINE)
+_GO_FUNCTION = regex(r"func (?:\((?:\w+ )?\*?(\w+)[^)]*\) )?(\w+)")
+_TEST_PART = regex(r"^test_|[._](?:test|spec)(?=\.)")
 
 
 def concerns(covered: str, files: Iterable[str]) -> bool:

@@ -1,15 +1,15 @@
 """`deno test`."""
 
-import re
 from typing import ClassVar
 
 from lean_log.runs.formats.described import Block, Described
 from lean_log.runs.formats.traces import read_trace
 from lean_log.runs.model import Failure
+from lean_log.runs.patterns import regex
 
 _SUMMARY = r"(?:ok|FAILED) \| \d+ passed"
-_QUOTED_LINE = re.compile(r"(?m)^.*\n *\^+\n(?= +at )")
-_DIFF = re.compile(r"(?m)^ *\[Diff\] Actual / Expected$")
+_QUOTED_LINE = regex(r"(?m)^.*\n *\^+\n(?= +at )")
+_DIFF = regex(r"(?m)^ *\[Diff\] Actual / Expected$")
 
 
 class Deno(Described):

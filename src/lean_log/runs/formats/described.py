@@ -11,6 +11,7 @@ from lean_log.runs.formats.traces import last_lines, read_trace
 from lean_log.runs.formats.wrappers import SAYS_FAILED
 from lean_log.runs.lines import Excerpt
 from lean_log.runs.model import MOST_FAILURES, Failure, Run, add_failure, cut_off, expect_failures, no_tests
+from lean_log.runs.patterns import regex
 
 _LONGEST_MARKER = 1000
 _LINES_ABOVE = 300
@@ -66,7 +67,7 @@ class Described(Adapter):
         self._has_started = self._has_ended = self._is_muted = self._was_cut = self._took_line = False
         # Something else was printed since the summary.
         self._is_left = False
-        self._sign = re.compile(f"{self.start}|{self.signs}")
+        self._sign = regex(f"{self.start}|{self.signs}")
 
     def recognises(self, line: str) -> bool:
         return bool(self._sign.match(line))

@@ -12,23 +12,22 @@ from lean_log.runs.formats.habits import identity
 from lean_log.runs.formats.paths import MODULE
 from lean_log.runs.lines import LONGEST_LINE, Excerpt, uncoloured
 from lean_log.runs.model import CUT_OFF, Run, add_failure, add_findings, run_error
+from lean_log.runs.patterns import regex
 
-_EVENT = re.compile(r'\{ ?"(?:Time|Action|ImportPath|Package)": ?"')
-_VERDICT = re.compile(
+_EVENT = regex(r'\{ ?"(?:Time|Action|ImportPath|Package)": ?"')
+_VERDICT = regex(
     r"(ok|FAIL|\?)\s+(\S+)\s+"
     r"(?:(\d{1,9}\.\d+)s|\(cached\)|\[(?:no test files|(build|setup) failed)\])(?:\s.*)?"
 )
-_SIGNS = re.compile(
+_SIGNS = regex(
     r"=== RUN +\S|\s*--- (?:FAIL|PASS|SKIP): \S+ \(\d|(?:vet: )?\S+\.go:\d+:\d+: "
     r"|testing: warning: no tests to run"
 )
-_BUILD = re.compile(r"# \[?([^\s\]]+)\]?(?: \[(\S+?)(?:\.test)?\])?")
+_BUILD = regex(r"# \[?([^\s\]]+)\]?(?: \[(\S+?)(?:\.test)?\])?")
 # Go cuts a long line into events of 1,024 bytes, which are at least so many characters.
 _PIECE = 255
 _OUTCOMES = ("pass", "fail", "skip")
-_OWN_LINE = re.compile(
-    r"(?:PASS|FAIL|exit status \d+)$|# \S+|go: (?:down|find)|coverage: |\s+\S+\s+coverage: "
-)
+_OWN_LINE = regex(r"(?:PASS|FAIL|exit status \d+)$|# \S+|go: (?:down|find)|coverage: |\s+\S+\s+coverage: ")
 
 
 class Go(Adapter):

@@ -9,19 +9,20 @@ from lean_log.runs.formats.checker import finding
 from lean_log.runs.formats.traces import last_lines
 from lean_log.runs.lines import clipped
 from lean_log.runs.model import Failure, Frame
+from lean_log.runs.patterns import regex
 
 CRASH_STARTS = ("panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: ")
 # Go 1.14 put the test's name first.
-LOG_LINE = re.compile(r"(\s*)(?:Test\S*: |vet: )?((?:[A-Za-z]:)?[^\s:]+\.go):(\d{1,9}):(?:(\d{1,9}):)? ?")
-_SOUNDS_WRONG = re.compile(
+LOG_LINE = regex(r"(\s*)(?:Test\S*: |vet: )?((?:[A-Za-z]:)?[^\s:]+\.go):(\d{1,9}):(?:(\d{1,9}):)? ?")
+_SOUNDS_WRONG = regex(
     r"(?i)\b(?:got|want|expect|unexpect|err|fail|mismatch|should|must|not\b|invalid|wrong|missing|race\b)"
 )
-_FRAME = re.compile(r"\s+(\S.*?\.(?:go|s)):(\d{1,9})(?: \+0x\w+.*)?")
-_GO_ROOT = re.compile(r"(.*/src/|^)(?:runtime|testing)/\w+\.go")
-_TESTIFY_LABEL = re.compile(r"\s*(Error Trace|Error|Test|Messages):\s*")
+_FRAME = regex(r"\s+(\S.*?\.(?:go|s)):(\d{1,9})(?: \+0x\w+.*)?")
+_GO_ROOT = regex(r"(.*/src/|^)(?:runtime|testing)/\w+\.go")
+_TESTIFY_LABEL = regex(r"\s*(Error Trace|Error|Test|Messages):\s*")
 RACE = "WARNING: DATA RACE"
 # What -gcflags=-m prints in the shape of an error.
-_OPTIMISATION = re.compile(
+_OPTIMISATION = regex(
     r"can(?:not)? inline |inlining call|leaking param|moved to heap|.* escapes? (?:to heap|$)|.* escape$"
 )
 _MOST_NOTES = 20
@@ -110,7 +111,7 @@ def crash_failure(name: str, package: str, lines: Sequence[str]) -> Failure:
     message = re.sub(r"(?s) \[recovered.*|\n\[signal .*|\n\s*running tests:.*", "", message).strip()
     is_timeout = message.startswith("test timed out")
     if is_timeout or "deadlock" in message or kind == "SIGQUIT":
-        test = re.compile(rf"\.{re.escape(name.partition('/')[0])}[.(]")
+        test = regex(rf"\.{re.escape(name.partition('/')[0])}[.(]")
         # A parent only waits for its subtest.
         goroutines = sorted(goroutines, key=lambda text: (not test.search(text), "testing.(*T).Run(" in text))
     frames = stack_frames(goroutines[0].split("\n")) if goroutines else ()

@@ -7,10 +7,11 @@ from lean_log.runs.formats.habits import identity
 from lean_log.runs.formats.traces import brief, last_lines
 from lean_log.runs.lines import Excerpt
 from lean_log.runs.model import CUT_OFF, MOST_FAILURES, Failure, Run, add_failure
+from lean_log.runs.patterns import regex
 
-_MARK = re.compile(r"=== (RUN|PAUSE|CONT|NAME|ATTR|ARTIFACTS)\b *(\S*)")
-_RESULT = re.compile(r"--- (PASS|FAIL|SKIP|BENCH): (\S+)(?: \([\d.]+ ?s(?:econds)?\))?\s*$")
-_FRAMING = re.compile(r"(?:PASS|FAIL|exit status \d+|coverage: .*|(?:ok|FAIL)\s+\S+\s+(?:[\d.]+s|[(\[]).*)$")
+_MARK = regex(r"=== (RUN|PAUSE|CONT|NAME|ATTR|ARTIFACTS)\b *(\S*)")
+_RESULT = regex(r"--- (PASS|FAIL|SKIP|BENCH): (\S+)(?: \([\d.]+ ?s(?:econds)?\))?\s*$")
+_FRAMING = regex(r"(?:PASS|FAIL|exit status \d+|coverage: .*|(?:ok|FAIL)\s+\S+\s+(?:[\d.]+s|[(\[]).*)$")
 
 
 class _Test:

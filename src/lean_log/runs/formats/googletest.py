@@ -1,16 +1,16 @@
 """GoogleTest."""
 
-import re
 from typing import ClassVar
 
 from lean_log.runs.formats.described import Block, Described
 from lean_log.runs.formats.traces import brief
 from lean_log.runs.model import Failure, Frame
+from lean_log.runs.patterns import regex
 
 _RAN = r"\[=+\] \d+ tests? from \d+ test \w+ ran"
-_CHECK = re.compile(r"(?m)^(?:(\S.*?)[:(](\d{1,9})\)?|unknown file): (?:Failure *\n|error: )")
+_CHECK = regex(r"(?m)^(?:(\S.*?)[:(](\d{1,9})\)?|unknown file): (?:Failure *\n|error: )")
 _OPERAND = r"  (\S.*)\n(?:    Which is: (.*)\n)?"
-_EQUALITY = re.compile(rf"Expected equality of these values:\n{_OPERAND}{_OPERAND}(?:With diff:(?s:.*))?")
+_EQUALITY = regex(rf"Expected equality of these values:\n{_OPERAND}{_OPERAND}(?:With diff:(?s:.*))?")
 
 
 class GoogleTest(Described):

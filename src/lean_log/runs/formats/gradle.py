@@ -6,10 +6,11 @@ from typing import ClassVar
 from lean_log.runs.formats.described import Block, Described
 from lean_log.runs.formats.traces import read_trace, trim_jvm_frames
 from lean_log.runs.model import Failure, Run
+from lean_log.runs.patterns import regex
 
 _TEST = r"(?P<suite>\w.*?) > (?P<name>.+?)(?:\(\))?"
 _SUMMARY = r"\d+ tests? completed(?:, |$)|BUILD SUCCESSFUL in \d"
-_SHORT_TRACE = re.compile(r"(\s*(?:Caused by: )?[\w.$]+) at (\S+:\d+)")
+_SHORT_TRACE = regex(r"(\s*(?:Caused by: )?[\w.$]+) at (\S+:\d+)")
 
 
 class Gradle(Described):

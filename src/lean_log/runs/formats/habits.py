@@ -4,8 +4,9 @@ import re
 import zlib
 
 from lean_log.runs.model import Failure
+from lean_log.runs.patterns import regex
 
-_ASSERTION = re.compile(r"(?i)assert|comparison|expectation")
+_ASSERTION = regex(r"(?i)assert|comparison|expectation")
 _SAYS_NOTHING = ("Error", "AssertionError", "AssertionFailedError", "ComparisonFailure", "TestFailed")
 # The first that fits is offered.
 _SUGGESTIONS = (

@@ -1,6 +1,5 @@
 """Jest's console text."""
 
-import re
 from collections.abc import Iterable, Iterator
 from textwrap import dedent
 
@@ -10,15 +9,16 @@ from lean_log.runs.formats.repeats import Repeats
 from lean_log.runs.formats.traces import last_lines, read_trace
 from lean_log.runs.lines import Excerpt, counts_in
 from lean_log.runs.model import Failure, Run, cut_off, expect_failures, no_tests, run_error
+from lean_log.runs.patterns import regex
 
 SUITE_FAILED = "Test suite failed to run"
-_FILE = re.compile(
+_FILE = regex(
     r" ?(PASS|FAIL) +(?:[^/]*? )??(\S*[/.][^>]*?\.[cm]?[jt]sx?|\S+\.[cm]?[jt]sx?)(?: \([^()]*\))? *"
 )
-_SIGNS = re.compile(r"Test Suites: .*\d+ total|Tests: +\d.* total|No tests found, exiting|  ● \S.* › ")
-_OUTCOME = re.compile(r"( +)([✓√✕×○✎] )?(.+?)(?: \(\d+(?:\.\d+)? m?s\))?")
+_SIGNS = regex(r"Test Suites: .*\d+ total|Tests: +\d.* total|No tests found, exiting|  ● \S.* › ")
+_OUTCOME = regex(r"( +)([✓√✕×○✎] )?(.+?)(?: \(\d+(?:\.\d+)? m?s\))?")
 _NOT_FAILURES = ("Console", "Validation Warning", "Deprecation Warning")
-_LOGGED = re.compile(r"(?m)^ +console\.\w+\n((?:.*\n){1,40}?) +at (?:.* \()?([^\s()]+):(\d{1,9}):\d+\)?$")
+_LOGGED = regex(r"(?m)^ +console\.\w+\n((?:.*\n){1,40}?) +at (?:.* \()?([^\s()]+):(\d{1,9}):\d+\)?$")
 _LINES_BEFORE = 15
 _MOST_LOGS = 20
 _LONGEST_MARKER = 1000

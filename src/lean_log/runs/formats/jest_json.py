@@ -1,7 +1,6 @@
 """The JSON report that Jest defined and Vitest also writes."""
 
 import json
-import re
 from collections.abc import Iterator
 from itertools import dropwhile
 from typing import Any
@@ -13,9 +12,10 @@ from lean_log.runs.formats.jest import SUITE_FAILED, suite_failures
 from lean_log.runs.formats.traces import brief, read_trace
 from lean_log.runs.lines import split_lines
 from lean_log.runs.model import Failure, Run, add_failure, cut_off, expect_failures, no_tests, run_error
+from lean_log.runs.patterns import regex
 
 _KEY = r'"(?:num(?:Total|Failed|Passed)Test(?:Suite)?s|testResults)" ?:'
-_SIGN = re.compile(rf"\s*(?:\{{.*)?{_KEY}")
+_SIGN = regex(rf"\s*(?:\{{.*)?{_KEY}")
 _SKIPPED = ("pending", "skipped", "disabled")
 
 

@@ -12,13 +12,14 @@ from lean_log.runs.formats.habits import identity
 from lean_log.runs.formats.junit_case import case_failure, case_identity
 from lean_log.runs.formats.paths import MODULE
 from lean_log.runs.model import Failure, Run, add_failure, cut_off, expect_failures, no_tests
+from lean_log.runs.patterns import regex
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
-_START = re.compile(r"\s*<(?:\?xml\s|!DOCTYPE (?!html)|testsuites?(?:[\s>/]|$))")
+_START = regex(r"\s*<(?:\?xml\s|!DOCTYPE (?!html)|testsuites?(?:[\s>/]|$))")
 # XML forbids these, but producers copy them from what tests print.
-_FORBIDDEN = re.compile(
+_FORBIDDEN = regex(
     r"(?:&#(?:27|x1[bB]);|#x1B)\[[\d;]{0,40}m|[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
     r"|&#(?:[0-8]|27|x0?[0-8]|x1[bB]);"
 )

@@ -18,12 +18,13 @@ from lean_log.runs.formats.traces import brief, read_trace, split_type, trim_jvm
 from lean_log.runs.formats.vitest import unhandled
 from lean_log.runs.lines import clipped, split_lines
 from lean_log.runs.model import Failure
+from lean_log.runs.patterns import regex
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
-_SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
-_GO_FRAMING = re.compile(r"=== [A-Z]+ |\s*--- (?:FAIL|PASS|SKIP): |FAIL\t")
+_SCRIPT = regex(r"\.[cm]?[jt]sx?$")
+_GO_FRAMING = regex(r"=== [A-Z]+ |\s*--- (?:FAIL|PASS|SKIP): |FAIL\t")
 _SAYS_NOTHING = ("", "failed", "failure", "error", "collection failure", "runtime error", "build error")
 
 

@@ -7,8 +7,10 @@ from typing import ClassVar
 from lean_log.runs.formats.described import Block, Described
 from lean_log.runs.formats.traces import read_trace
 from lean_log.runs.model import Failure, Run, cut_off
+from lean_log.runs.patterns import regex
 
-_DIFF = re.compile(r"\n *\+ expected - actual *\n(.*)", re.DOTALL)
+_DIFF = regex(r"\n *\+ expected - actual *\n(.*)", re.DOTALL)
+_SHORTENED = regex(r"…|\[(?:Object|Array)\]")
 _LONGEST_TITLE = 20
 
 
@@ -47,7 +49,8 @@ def _with_diff(message: str, diff: str) -> str:
     """The diff matters where the assertion library has not said the same. Its values have no commas."""
     rows = [row for row in diff.split("\n") if row.strip() and not row.startswith("\\")]
     changed = [row[1:].strip() for row in rows if row.startswith(("+", "-"))]
-    if "+ actual - expected" in message or ("…" not in message and all(row in message for row in changed)):
+    has_both_values = all(row in message for row in changed) or re.match(r"expected .{1,150}, got ", message)
+    if "+ actual - expected" in message or (has_both_values and not _SHORTENED.search(message)):
         return message
     is_structure = any(row.endswith(("{", "[")) or '": ' in row for row in rows)
     commas = [row + "," if is_structure and not row.endswith(("{", "[", "--")) else row for row in rows]

@@ -1,16 +1,16 @@
 """cargo-nextest."""
 
-import re
 from typing import ClassVar
 
 from lean_log.runs.formats.described import Block, Described
 from lean_log.runs.formats.rust_panic import panic_failure
 from lean_log.runs.model import Failure
+from lean_log.runs.patterns import regex
 
 _TEST = r" \[ *[\d.]+s\] (?:\([^)]*\) )?(?P<suite>\S+) +(?P<name>\S+)$"
 _SUMMARY = r" +Summary \[ *[\d.]+s\] [\d/]+ tests? run"
-_STREAM = re.compile(r"(?: +(stdout|stderr|output) ─+|[-─]+ (?:TRY \d+ )?(STDOUT|STDERR):.*) *")
-_HARNESS = re.compile(r"running 1 test$|test .* \.\.\. |failures:$|test result: ")
+_STREAM = regex(r"(?: +(stdout|stderr|output) ─+|[-─]+ (?:TRY \d+ )?(STDOUT|STDERR):.*) *")
+_HARNESS = regex(r"running 1 test$|test .* \.\.\. |failures:$|test result: ")
 
 
 class Nextest(Described):

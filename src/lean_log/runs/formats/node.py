@@ -6,10 +6,11 @@ from typing import ClassVar
 from lean_log.runs.formats.described import Block, Described
 from lean_log.runs.formats.traces import read_trace
 from lean_log.runs.model import Failure, Run
+from lean_log.runs.patterns import regex
 
 _TIME = r" \(\d+(?:\.\d+)?ms\)"
 _TOTALS = r"ℹ (?:tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) [\d.]+$"
-_PLACE = re.compile(r"test at (.+):(\d{1,9}):\d+")
+_PLACE = regex(r"test at (.+):(\d{1,9}):\d+")
 # All that the runner says of a file that died.
 FILE_FAILED = "test failed"
 

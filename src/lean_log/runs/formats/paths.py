@@ -1,22 +1,22 @@
 """What each language's habits say about a path: whose code it is, and where it lies in a project."""
 
 import posixpath
-import re
 from collections.abc import Callable, Iterable, Iterator
 
 from lean_log.runs.model import Failure, Frame
+from lean_log.runs.patterns import regex
 
-_LIBRARY = re.compile(
+_LIBRARY = regex(
     r"(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|_pytest|gems|\.cargo|\.rustup|pkg/mod)/"
     r"|/[Ll]ib/(?:python\d|ruby/)|/Python\d+/[Ll]ib/|^/usr/share/php/|^https://(?:jsr\.io|deno\.land)/"
     r"|^(?:node:|ext:|bun:|internal/(?:process|modules|timers)|/rustc/|<|native$)"
 )
-_FRAME_LINE = re.compile(r'\s+(?:at (?:[^(]*\()?|from |File ")(?P<file>\S+)|#\d+ (?P<php>/\S+)')
-_TEST_FILE = re.compile(
+_FRAME_LINE = regex(r'\s+(?:at (?:[^(]*\()?|from |File ")(?P<file>\S+)|#\d+ (?P<php>/\S+)')
+_TEST_FILE = regex(
     r"(?:^|/)(?:test_[^/]*|conftest\.py|tests?\.\w+|[^/]*(?:[._](?:test|spec)|Tests?)\.\w+)$"
     r"|(?:^|/)(?:tests?|__tests__|spec)/"
 )
-_SUITE_FILE = re.compile(r".*\.(?:py|[cm]?[jt]sx?|rb|php)")
+_SUITE_FILE = regex(r".*\.(?:py|[cm]?[jt]sx?|rb|php)")
 _SCRIPTS = ("js", "ts", "jsx", "tsx")
 _JVM = (".java", ".kt")
 _JVM_FOLDERS = ("src/test/java", "src/main/java", "src/test/kotlin", "src/main/kotlin")
@@ -25,7 +25,7 @@ MODULE = "module "
 MODULE_FILE = "go.mod"
 MOST_FOLDERS = 40
 # What running tests leaves behind, where no .gitignore hides it.
-_BY_PRODUCT = re.compile(
+_BY_PRODUCT = regex(
     r"(?:^|/)(?:__pycache__|\.\w+_cache|\.hypothesis|\.vitest|\.venv|site-packages|\.git|node_modules|htmlcov"
     r"|\.coverage[^/]*|coverage\.(?:json|xml|out|lcov)|debug-(?:compact|report)\.json|junit[^/]*\.xml|[^/]*\.log)(?:/|$)"
     # Deeper down, or for a source file, these are ordinary names.

@@ -23,35 +23,36 @@ from lean_log.runs.model import (
     no_tests,
     run_error,
 )
+from lean_log.runs.patterns import regex
 
 _COUNT = r"\d+ (?:subtests )?(?:failed|passed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun)"
-_SUMMARY = re.compile(
+_SUMMARY = regex(
     rf"(?:=+ )?((?:{_COUNT}|no tests (?:ran|collected)|[\d/]+ tests? collected)(?:,? [^=]{{1,200}})?)"
     r" in (\d{1,9}(?:\.\d+)?) ?s(?:econds)?(?: \([^)]{1,30}\))?(?: =+)?"
 )
-_SIGNS = re.compile(
+_SIGNS = regex(
     r"=+ (?:test session starts|FAILURES|ERRORS|short test summary info) =+$|[.FEsxXRu,]+ +\[ *\d+%\]$"
     r"|(?:FAILED|ERROR) \S+\.py(?:::|$| - )|ImportError while loading conftest|INTERNALERROR> "
     r"|\S+\.py::\S.* (?:PASSED|FAILED|ERROR)\b|\S+\.py [.FEsxX]+ +\[ *\d+%\]$"
 )
-_PROGRESS = re.compile(r"(?:\S+\.py )?([.FEsxX]+) +\[ *\d+%\]")
-_SECTION = re.compile(r"=+ (.+?) =+")
+_PROGRESS = regex(r"(?:\S+\.py )?([.FEsxX]+) +\[ *\d+%\]")
+_SECTION = regex(r"=+ (.+?) =+")
 # Any other banner among what a test printed is the test's own.
-_OWN_SECTION = re.compile(
+_OWN_SECTION = regex(
     r"FAILURES|ERRORS|X?PASSES|XFAILURES|(?:warnings|\w+ test) summary.*|slowest .*|tests coverage"
 )
-_TITLE = re.compile(r"_+ (?!_ )(.+?) _+")
-_CAPTURED = re.compile(r"-+ (Captured .+?|generated xml file.+?|coverage: .+?) -+")
-_STOP = re.compile(r"!+ ((?=.*(?:Interrupt|stopping after|Exit|imeout)).+?) !+")
-_COLLECTED = re.compile(r"(?:collecting \.\.\. )?collected (\d{1,9}) item")
-_WORKER_NAME = re.compile(r"\[gw\d+\] \w+ -- Python ")
-_WORKER_CRASH = re.compile(r"crashed while running '(.+)'")
-_LISTED = re.compile(
+_TITLE = regex(r"_+ (?!_ )(.+?) _+")
+_CAPTURED = regex(r"-+ (Captured .+?|generated xml file.+?|coverage: .+?) -+")
+_STOP = regex(r"!+ ((?=.*(?:Interrupt|stopping after|Exit|imeout)).+?) !+")
+_COLLECTED = regex(r"(?:collecting \.\.\. )?collected (\d{1,9}) item")
+_WORKER_NAME = regex(r"\[gw\d+\] \w+ -- Python ")
+_WORKER_CRASH = regex(r"crashed while running '(.+)'")
+_LISTED = regex(
     r"(FAILED|ERROR|SUBFAIL(?:ED)?(?:\[.*?\])?(?: ?\(.*?\))?) ([^\s\[][^\[]*?(?:\[.*?\])?)(?: - (.*))?"
 )
-_VERBOSE = re.compile(r"([^\s:]+::.+?) (PASSED|FAILED|ERROR)(?: +\[[ \d%/]+\])? *")
-_WORKER = re.compile(r"(?:\[gw\d+\] (?:\[ *\d+%\] )?)?(PASSED|FAILED|ERROR) ([^\s:]+::.+?) *")
-_PHASE = re.compile(r"ERROR (?:at (\w+) of|collecting) ")
+_VERBOSE = regex(r"([^\s:]+::.+?) (PASSED|FAILED|ERROR)(?: +\[[ \d%/]+\])? *")
+_WORKER = regex(r"(?:\[gw\d+\] (?:\[ *\d+%\] )?)?(PASSED|FAILED|ERROR) ([^\s:]+::.+?) *")
+_PHASE = regex(r"ERROR (?:at (\w+) of|collecting) ")
 _RED_ANYWAY = ("FAIL Required test coverage", "ERROR: ")
 _LONGEST_MARKER = 2000
 

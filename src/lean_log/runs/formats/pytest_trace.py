@@ -6,14 +6,15 @@ from textwrap import dedent
 
 from lean_log.runs.formats.traces import brief, caused_by, read_trace, split_type
 from lean_log.runs.model import Failure, Frame
+from lean_log.runs.patterns import regex
 
-PLACE = re.compile(r"((?:[A-Za-z]:)?[^\s:>][^:]{0,400}\.\w{1,8}|<[^>]{1,80}>):(\d{1,9})(?::(?: (.*))?)?")
-_DEFINITION = re.compile(r"\s*(?:async )?def (\w+)")
+PLACE = regex(r"((?:[A-Za-z]:)?[^\s:>][^:]{0,400}\.\w{1,8}|<[^>]{1,80}>):(\d{1,9})(?::(?: (.*))?)?")
+_DEFINITION = regex(r"\s*(?:async )?def (\w+)")
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
-_NAMED_TYPE = re.compile(r"([A-Za-z_][\w.]{0,200})(?:: |$)")
-_DOCSTRING_LINE = re.compile(r"(?:\d{3,}|\?\?\?)(?: |$)")
-_EXAMPLE = re.compile(r"(?:\d{3,}|\?\?\?) +>>> ")
-_FIXTURE_USER = re.compile(r"file (.{1,400}), line (\d{1,9})")
+_NAMED_TYPE = regex(r"([A-Za-z_][\w.]{0,200})(?:: |$)")
+_DOCSTRING_LINE = regex(r"(?:\d{3,}|\?\?\?)(?: |$)")
+_EXAMPLE = regex(r"(?:\d{3,}|\?\?\?) +>>> ")
+_FIXTURE_USER = regex(r"file (.{1,400}), line (\d{1,9})")
 
 
 def is_error_line(line: str) -> bool:

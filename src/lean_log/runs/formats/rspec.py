@@ -7,11 +7,12 @@ from typing import ClassVar
 from lean_log.runs.formats.described import Block, Described
 from lean_log.runs.formats.traces import read_trace
 from lean_log.runs.model import Failure
+from lean_log.runs.patterns import regex
 
 _SUMMARY = r"\d+ examples?, \d+ failures?"
 # The raising line, on the same line or indented under it.
-_QUOTED = re.compile(r"(?m)^( *)(?:[\d.]+\) )?Failure/Error:(?: (.*)|((?:\n\1 +\S.*)*))$")
-_HINT = re.compile(r"(?m)^ *\(compared using .*\)$|^ +rspec \./\S+$")
+_QUOTED = regex(r"(?m)^( *)(?:[\d.]+\) )?Failure/Error:(?: (.*)|((?:\n\1 +\S.*)*))$")
+_HINT = regex(r"(?m)^ *\(compared using .*\)$|^ +rspec \./\S+$")
 
 
 class RSpec(Described):

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from lean_log.runs.model import Failure, Frame
+from lean_log.runs.patterns import regex
 
-PANIC = re.compile(r"thread '(.*?)'(?: \(\d+\))? panicked at (?:'.*', )?(.+?):(\d{1,9}):(\d{1,9}):? *$")
+PANIC = regex(r"thread '(.*?)'(?: \(\d+\))? panicked at (?:'.*', )?(.+?):(\d{1,9}):(\d{1,9}):? *$")
 # Before Rust 1.73 the message came first, in quotes.
-_OLD_PANIC = re.compile(r"panicked at '(.*?)', (\S+:\d+:\d+)$", re.DOTALL | re.MULTILINE)
-_FUNCTION = re.compile(r" *\d+: +(?:0x\w+ - )?(.+?)(?:::h[0-9a-f]{16})?")
-_AT = re.compile(r" +at (.+?):(\d{1,9})(?::(\d{1,9}))?")
+_OLD_PANIC = regex(r"panicked at '(.*?)', (\S+:\d+:\d+)$", re.DOTALL | re.MULTILINE)
+_FUNCTION = regex(r" *\d+: +(?:0x\w+ - )?(.+?)(?:::h[0-9a-f]{16})?")
+_AT = regex(r" +at (.+?):(\d{1,9})(?::(\d{1,9}))?")
 _LONGEST_MARKER = 2000
 
 

@@ -4,12 +4,13 @@ import re
 
 from lean_log.runs.formats.checker import LINE, SNIPPET, Checker
 from lean_log.runs.model import Run, run_error
+from lean_log.runs.patterns import regex
 
-CRATE = re.compile(r" +(?:Compiling|Checking) \S+ v\S+ \((.+)\)")
-_UNBUILT = re.compile(r"error: could not compile `(.+?)`(?: \((.+?)\))?")
-_LINT = re.compile(r" *= (?:help: .*rust-clippy/\S+#|note: `(?:#\[\w+\(|-[DW] )(?:clippy::)?)([\w-]+)")
-_QUOTED = re.compile(r" *(\d+) +\| (.*)")
-_LABEL = re.compile(r" *\|.*\^ (?!help: )(\w.*)")
+CRATE = regex(r" +(?:Compiling|Checking) \S+ v\S+ \((.+)\)")
+_UNBUILT = regex(r"error: could not compile `(.+?)`(?: \((.+?)\))?")
+_LINT = regex(r" *= (?:help: .*rust-clippy/\S+#|note: `(?:#\[\w+\(|-[DW] )(?:clippy::)?)([\w-]+)")
+_QUOTED = regex(r" *(\d+) +\| (.*)")
+_LABEL = regex(r" *\|.*\^ (?!help: )(\w.*)")
 
 
 class Rustc(Checker):

@@ -12,17 +12,18 @@ from lean_log.runs.formats.node import FILE_FAILED, crash_of
 from lean_log.runs.formats.traces import last_lines, read_trace
 from lean_log.runs.lines import Excerpt
 from lean_log.runs.model import Failure, Frame, Run, add_failure, cut_off, no_tests, run_error
+from lean_log.runs.patterns import regex
 
-_SIGN = re.compile(r"TAP version \d+$|1\.\.\d+$|(?:not )?ok \d+(?: - |$)|not ok \d+ ")
-_PLAN = re.compile(r"1\.\.(\d{1,9})(?: *#.*)?")
-_RESULT = re.compile(
+_SIGN = regex(r"TAP version \d+$|1\.\.\d+$|(?:not )?ok \d+(?: - |$)|not ok \d+ ")
+_PLAN = regex(r"1\.\.(\d{1,9})(?: *#.*)?")
+_RESULT = regex(
     r"( *)(not )?ok(?: \d+| -|$)(?: -)? *(.*?)(?: in \d+ms)?(?: *(?<!\\)# *(?i:(skip|todo)).*| # time=.*)?"
 )
-_SUBTEST = re.compile(r"( *)# Subtest: (.*)")
-_TOTALS = re.compile(r"# (?:(?:tests|suites|pass|fail|cancelled|skip(?:ped)?|todo|duration_ms) +[\d.]+|ok)$")
-_KEY = re.compile(r"(\w+):(?: +(.*))?")
+_SUBTEST = regex(r"( *)# Subtest: (.*)")
+_TOTALS = regex(r"# (?:(?:tests|suites|pass|fail|cancelled|skip(?:ped)?|todo|duration_ms) +[\d.]+|ok)$")
+_KEY = regex(r"(\w+):(?: +(.*))?")
 # How bats and Perl name a place.
-_PLACE = re.compile(r"(?:in (?:test )?file |\bat )(\S+?),? line (\d{1,9})")
+_PLACE = regex(r"(?:in (?:test )?file |\bat )(\S+?),? line (\d{1,9})")
 _LONGEST_MARKER = 2000
 
 

@@ -8,10 +8,11 @@ from urllib.parse import unquote
 
 from lean_log.runs.formats.paths import is_library, is_library_frame
 from lean_log.runs.model import Failure, Frame
+from lean_log.runs.patterns import regex
 
 _NUMBER = r"(?P<line>\d{1,9})"
 _FRAMES = [
-    re.compile(pattern)
+    regex(pattern)
     for pattern in (
         rf"at (?:async )?(?P<function>[^(]*) \((?P<file>.+):{_NUMBER}:(?P<column>\d{{1,9}})\)(?: \{{)?",
         rf"at (?:async )?(?P<file>.+):{_NUMBER}:(?P<column>\d{{1,9}})(?: \{{)?",
@@ -22,20 +23,20 @@ _FRAMES = [
         rf"(?:at |# )?(?P<file>(?:file://|[A-Z]:)?[^\s:]+\.[a-z]{{1,6}}):{_NUMBER}",
     )
 ]
-_PYTHON_FRAME = re.compile(rf'File "(?P<file>[^"]+)", line {_NUMBER}(?:,? in (?P<function>.+))?')
-_NOISE = re.compile(
+_PYTHON_FRAME = regex(rf'File "(?P<file>[^"]+)", line {_NUMBER}(?:,? in (?P<function>.+))?')
+_NOISE = regex(
     r"at .*(?:\(<anonymous>\)|\(native\)|\(Native Method\)|\(Unknown Source\)|\(index \d+\)|<anonymous>)"
     r"|at [\w.`<>+|\[\],]+\(.*\)|\.\.\. \d+ more|Traceback \(most recent call last\):|⎯+.*|[\^~]+"
     r"|If this is a long-running test, .*|Add a timeout value to this test .*|\[Previous line repeated .*"
 )
-_CODE_LINE = re.compile(r"(?:> *)?(\d{1,9}) {0,2}\|(?: (.*))?|\| *\^*")
-_TYPE = re.compile(
+_CODE_LINE = regex(r"(?:> *)?(\d{1,9}) {0,2}\|(?: (.*))?|\| *\^*")
+_TYPE = regex(
     r"((?:[\w$]+[.\\:]+)*(?:[A-Z][\w$]*)?(?:Error|Exception|Failure|Failed|Exit|Interrupt|Warning))"
     r"(?: \[\w+\])?(?::\s|:?$)"
 )
-_CAUSE = re.compile(r"\s*(?:(?:Caused by: )+|\[cause\]: |Cause:$)")
+_CAUSE = regex(r"\s*(?:(?:Caused by: )+|\[cause\]: |Cause:$)")
 # How Babel, TypeScript and Vite name the place of a syntax error.
-_SYNTAX_PLACE = re.compile(
+_SYNTAX_PLACE = regex(
     rf"(?<![^\s'(])(?P<file>(?:[A-Z]:)?[^\s:'(]+\.[cm]?[jt]sx?):(?: .* \()?{_NUMBER}:(?P<column>\d{{1,9}})"
 )
 _LONGEST_CHAIN = 10
@@ -170,7 +171,7 @@ def brief(failure: Failure) -> str:
 
 def trim_jvm_frames(failure: Failure) -> None:
     """These name a class and no folder, so only the class tells a library from the project."""
-    libraries = re.compile(
+    libraries = regex(
         r"(?:[\w.@]*/+)?(?:java|javax|jdk|sun|kotlin|scala|junit|org\.(?:junit|testng|opentest4j|assertj|hamcrest"
         r"|mockito|gradle|springframework|apache\.maven)|System|Xunit|NUnit)\."
     )

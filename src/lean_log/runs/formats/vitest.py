@@ -18,19 +18,20 @@ from lean_log.runs.model import (
     no_tests,
     run_error,
 )
+from lean_log.runs.patterns import regex
 
-_START = re.compile(r" +(?:RUN|DEV) +v\d+\.\d+\S* (.+)")
-_SIGNS = re.compile(
+_START = regex(r" +(?:RUN|DEV) +v\d+\.\d+\S* (.+)")
+_SIGNS = regex(
     r"⎯+ (?:Failed (?:Tests|Suites) \d+|Unhandled \w+|Startup Error) ⎯| +Test Files +(?:\d+ \w|no tests)"
     r"| +Tests +\d+ \w+.*\(\d+\)$| FAIL +\S.*\.[cm]?[jt]sx? (?:>|\[) | [✓❯] \S+ \(\d+ tests?\b"
 )
-_RULE = re.compile(r"⎯+(?: (.+?) ⎯+|\[\d+/\d+\]⎯*)?")
-_FAIL = re.compile(r" FAIL  +(?:\|([^|]+)\| +|(\S+)  +)?(.+?)(?: \[ .+ \]| > (.+))? *")
-_OUTCOME = re.compile(r" +([✓×]) +(?:\|[^|]+\| +)?(\S+) > (.+?)(?: \d+ms)?")
-_RETRIED = re.compile(r" +× +(?:.* > )?(.+?)(?: \d+ms)? \(retry x\d+\)")
-_TOTAL = re.compile(r" +(Test Files|Tests|Errors|Type Errors|Start at|Duration)  +(\S.*)")
-_SOURCE_FILE = re.compile(r'This error originated in "(.+?)" test file')
-_SPEAKER = re.compile(r"std(?:out|err) \| (.+?) > (.+)")
+_RULE = regex(r"⎯+(?: (.+?) ⎯+|\[\d+/\d+\]⎯*)?")
+_FAIL = regex(r" FAIL  +(?:\|([^|]+)\| +|(\S+)  +)?(.+?)(?: \[ .+ \]| > (.+))? *")
+_OUTCOME = regex(r" +([✓×]) +(?:\|[^|]+\| +)?(\S+) > (.+?)(?: \d+ms)?")
+_RETRIED = regex(r" +× +(?:.* > )?(.+?)(?: \d+ms)? \(retry x\d+\)")
+_TOTAL = regex(r" +(Test Files|Tests|Errors|Type Errors|Start at|Duration)  +(\S.*)")
+_SOURCE_FILE = regex(r'This error originated in "(.+?)" test file')
+_SPEAKER = regex(r"std(?:out|err) \| (.+?) > (.+)")
 _MOST_SPEAKERS = 10_000
 _MOST_PRINTED = 50
 _LONGEST_MARKER = 1000

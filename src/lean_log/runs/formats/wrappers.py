@@ -1,9 +1,9 @@
 """What make, npm, build tools, shells and interpreters print around the tools that they start."""
 
-import re
+from lean_log.runs.patterns import regex
 
 # A step has failed, whatever the exit code of the whole command.
-SAYS_FAILED = re.compile(
+SAYS_FAILED = regex(
     r"npm (?:ERR!|error) |\w*make(?:\[\d+\])?: \*\*\* |\W{0,3}(?:ELIFECYCLE|ERR_PNPM_)|error Command failed"
     r"|error: (?:script \S+ exited|[Rr]ecipe \S+ failed|Type checking failed)"
     r"|rake aborted!|ninja: build stopped"
@@ -14,13 +14,13 @@ SAYS_FAILED = re.compile(
     r"|(?:\S+: .{0,40})?Segmentation fault|.{0,80}\(core dumped\)"
 )
 # A passing test may print these too, so an exit code of 0 outweighs them.
-SAYS_FAILED_AFTER_TESTS = re.compile(
+SAYS_FAILED_AFTER_TESTS = regex(
     r"error: |ERROR: |Jest: .*(?:threshold|not found)|Traceback \(most recent call last\)"
     r"|FATAL ERROR|Killed$|Aborted$"
     r"|\W*Cannot log after tests are done|FAILED \((?:failures|errors)=|\s*\d+ failing$"
 )
 # The same in every run, so it explains nothing.
-CHATTER = re.compile(
+CHATTER = regex(
     r"\w*make(?:\[\d+\])?: (?:Target|Entering|Leaving)|npm (?:notice|warn)|info Visit https://yarn|Done in \d"
     # A table of coverage
     r"|-+\|-+\||[^|]{1,80}(?:\|[ \d.%A-Za-z]{5,12}){4}\|"
@@ -38,7 +38,7 @@ CHATTER = re.compile(
     r"|Consider enabling configuration|Deprecated Gradle features"
     r"|You can use '--warning-mode|For more on this,"
 )
-_LABELS = re.compile(
+_LABELS = regex(
     r"^\W*(?:npm (?:ERR!|error) (?:code \d+$|A complete log.*|Lifecycle .*|command .*|path .*|location .*)?"
     r"|\w*make(?:\[\d+\])?: \*\*\* .*|Traceback \(most recent call last\):|Exception during run:"
     r"|(?:[\w.-]+: )?(?i:error|fatal)\]?[: ])"

@@ -6,10 +6,12 @@ from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
 
+from lean_log.runs.patterns import regex
+
 _STRING = r"""(?<!\\)"(?:[^"\\]|\\.)*+"|(?<![\w\\])b?'(?:[^'\\\n]|\\.)*+'"""
-_TOKEN = re.compile(rf"{_STRING}|=>|::|[\[\](){{}},:=]|[^\[\](){{}},:=\"'\s]++|\S", re.DOTALL)
+_TOKEN = regex(rf"{_STRING}|=>|::|[\[\](){{}},:=]|[^\[\](){{}},:=\"'\s]++|\S", re.DOTALL)
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
-_GO_FIELD = re.compile(r"(?<=\S) (?=\w+:\S)")
+_GO_FIELD = regex(r"(?<=\S) (?=\w+:\S)")
 _DEEPEST = 40
 _LONGEST_PARSED = 400_000
 _MOST_ALIGNED = 2000

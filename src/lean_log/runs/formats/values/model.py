@@ -5,14 +5,15 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lean_log.runs.formats.values.differences import Difference, differences
+from lean_log.runs.patterns import regex
 
 LONGEST_SENTENCE = 3000
-CHAI_EQUALITY = re.compile(
+CHAI_EQUALITY = regex(
     r"(?:(?P<rest>.*): )?expected (?P<actual>.+?)(?<! not) to (?:be|(?:deeply |strictly )?equal) "
     r"(?![a-z]+ (?!//)|truthy|falsy|defined|called|empty|ok$|nil$)"
     r"(?P<expected>.+?)(?: // Object\.is equality)?"
 )
-_NOT_EQUAL = re.compile(
+_NOT_EQUAL = regex(
     r"expect\(received\)\.to(?:Be|Equal|StrictEqual)\(expected\)(?: //.*)?"
     r"|assertion `left == right` failed:? ?|assertion failed: `\(left == right\)`|Not equal: ?$|^Diff:$"
     r"|expect\(received\)\.toMatch(?:Inline)?Snapshot\(.*\)|^Snapshot name: `.*`$"

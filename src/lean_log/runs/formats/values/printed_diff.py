@@ -6,10 +6,11 @@ from itertools import groupby
 
 from lean_log.runs.formats.values.differences import Difference, differences_at, narrowed
 from lean_log.runs.formats.values.model import Values, parts, whole
+from lean_log.runs.patterns import regex
 
-KEYED = re.compile(r"""["']?([\w$-]+)["']?: +(.*)""")
-_WHOLE_VALUE = re.compile(r"""(["']).*\1|[\[{].*[\]}]""")
-_HEAD = re.compile(
+KEYED = regex(r"""["']?([\w$-]+)["']?: +(.*)""")
+_WHOLE_VALUE = regex(r"""(["']).*\1|[\[{].*[\]}]""")
+_HEAD = regex(
     r"^(?:- (?:Expected|Snapshot)\b.*\n\+ Received.*|(?i:--- Expected\n\+\+\+ Actual)"
     r"|\+ actual - expected.{0,40}"
     r"|(?P<rest>.{0,300}?)\(?(?:-want,? \+got|(?P<flipped>-got,? \+want))\)?:?)$",

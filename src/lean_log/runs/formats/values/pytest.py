@@ -7,11 +7,10 @@ from textwrap import dedent
 from lean_log.runs.formats.values.differences import Difference, differences, differences_at, top_level_split
 from lean_log.runs.formats.values.model import Values, parts, whole
 from lean_log.runs.formats.values.printed_diff import KEYED, read_diff
+from lean_log.runs.patterns import regex
 
-_ADVICE = re.compile(
-    r" \+ |\s*(?:Omitting \d+ identical|Use -v|\.\.\.Full output trunc|Skipping \d+ identical)"
-)
-_EXTRA = re.compile(r"(Left|Right) contains (one|\d{1,9}) more items?(?:, first extra item)?: (.+)")
+_ADVICE = regex(r" \+ |\s*(?:Omitting \d+ identical|Use -v|\.\.\.Full output trunc|Skipping \d+ identical)")
+_EXTRA = regex(r"(Left|Right) contains (one|\d{1,9}) more items?(?:, first extra item)?: (.+)")
 _CUT = "Full output truncated"
 
 

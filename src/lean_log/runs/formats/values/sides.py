@@ -4,15 +4,14 @@ import re
 
 from lean_log.runs.formats.values.differences import Difference, top_level_split
 from lean_log.runs.formats.values.model import Values
+from lean_log.runs.patterns import regex
 
-_COMPARISON = re.compile(
-    r"[\w.]*(?:assert\w*Equal|assert_eq!)\((?P<arguments>.+)|(?:assert )?(?P<test>.+ == .+)"
-)
-_STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
+_COMPARISON = regex(r"[\w.]*(?:assert\w*Equal|assert_eq!)\((?P<arguments>.+)|(?:assert )?(?P<test>.+ == .+)")
+_STRING = regex(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
 # A name that is no keyword, type, constant, macro, key or prefix of a string.
-_VARIABLE = re.compile(r"(?<![\w.])(?<!::)(?!(?:true|false|null|nullptr)\b)[a-z_]\w*\b(?![!:=\"])")
-_EXPECTED_NAME = re.compile(r"(?i)[&*]?(?:\w+\.)*(?:expect|want|exp\b)")
-_ACTUAL_NAME = re.compile(r"(?i)[&*]?(?:self\.)?(?:actual|got\b|result|res\b|response|resp\b|output|out\b)")
+_VARIABLE = regex(r"(?<![\w.])(?<!::)(?!(?:true|false|null|nullptr)\b)[a-z_]\w*\b(?![!:=\"])")
+_EXPECTED_NAME = regex(r"(?i)[&*]?(?:\w+\.)*(?:expect|want|exp\b)")
+_ACTUAL_NAME = regex(r"(?i)[&*]?(?:self\.)?(?:actual|got\b|result|res\b|response|resp\b|output|out\b)")
 
 
 def with_sides(values: Values, source: str, *, by_custom: bool) -> Values:

@@ -10,14 +10,15 @@ from lean_log.runs.formats.values.printed_diff import flipped, from_diff, read_d
 from lean_log.runs.formats.values.pytest import from_pytest
 from lean_log.runs.formats.values.sides import with_sides
 from lean_log.runs.model import Failure
+from lean_log.runs.patterns import regex
 
-_LABEL = re.compile(
+_LABEL = regex(
     r"(?i)\s*(?:(?P<expected>expected|want(?:ed)?|right)|received|actual|got|have|left|but was)"
     r"(?: (?:value|string|substring|pattern|array|object|length|message))? *: +(?=\S)"
 )
 # Each takes the first "got" or "expected" and never tries a later one, which keeps it quick.
 _SENTENCES = [
-    re.compile(pattern, re.IGNORECASE)
+    regex(pattern, re.IGNORECASE)
     for pattern in (
         r"(?>(?P<rest>.*?)expected: ?<)(?P<expected>.*)> but was: ?<(?P<actual>.*)>",
         r"(?>(?P<rest>.*?)expected \[)(?P<expected>.*)\] but found \[(?P<actual>.*)\]",
@@ -29,11 +30,11 @@ _SENTENCES = [
         r"Failed asserting that (?P<actual>.+) (?:matches expected|is identical to) (?P<expected>.+)\.",
     )
 ]
-_DOCTEST = re.compile(r"(?s)\nExpected(?: nothing|:\n(.*?))\nGot(?: nothing|:\n(.*))")
+_DOCTEST = regex(r"(?s)\nExpected(?: nothing|:\n(.*?))\nGot(?: nothing|:\n(.*))")
 # Vitest, for values of different types.
-_TWO_BLOCKS = re.compile(r"(?s)(?>(.*?)\n+- Expected: ?\n)(.+?)\n\n\+ Received: ?\n(.+)")
+_TWO_BLOCKS = regex(r"(?s)(?>(.*?)\n+- Expected: ?\n)(.+?)\n\n\+ Received: ?\n(.+)")
 # The input on which Hypothesis saw the test fail.
-_EXAMPLE = re.compile(
+_EXAMPLE = regex(
     r"\n *(?:Falsifying (?:explicit )?example|Failing (?:explicit example|test case)): \S+?\((?s:(.*?))\n *\)"
 )
 
