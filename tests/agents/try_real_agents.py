@@ -19,6 +19,7 @@ from support import Project
 FAIL, ADD, END_TURN = "python ship.py", "l-log add Fewer --problem=p --solution=s", (None, None)
 MARKS = {
     "rule": "Before changing unfamiliar code",
+    "skill": "Read and write this project",
     "MCP tools": "report_tests",
     "start": AT_START,
     "prompt": AT_PROMPT,
