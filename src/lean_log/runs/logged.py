@@ -4,6 +4,8 @@ import re
 
 from lean_log.index.entries import Index
 from lean_log.index.source import Source
+from lean_log.index.text import WEIGHTS
+from lean_log.index.words import query_words
 from lean_log.model.entry import Entry
 from lean_log.model.errors import LeanLogError
 from lean_log.recall.english import STOP_WORDS
@@ -48,8 +50,8 @@ def _signatures(cause: Cause) -> list["_Signature"]:
 
 def _logged(index: Index, signatures: list["_Signature"]) -> Logged | None:
     answers: list[Entry] = []
-    for signature, query in ((each, query) for each in signatures for query in each.queries()):
-        for entry in filter(signature.fits, index.entries(search(index, query, limit=_CANDIDATES).numbers)):
+    for signature in signatures:
+        for entry in filter(signature.fits, index.entries(signature.candidates(index))):
             answers += _answers_to(index, entry)
     best = max(answers, key=_usefulness, default=None)
     if best is None:
@@ -92,10 +94,13 @@ class _Signature:
         # Any test can say these, so only its name tells one from another.
         self._needs_name = self._has_values or not self._said or bool(re.search(r"(?i)timed? ?out", line))
 
-    def queries(self) -> list[str]:
-        if self._needs_name:
-            return [name for name in (*self._names[:2], self._wrong_value[:200]) if name]
-        return [" ".join(self._said + self._type * (len(self._said) < _TELLING))]
+    def candidates(self, index: Index) -> list[int]:
+        if not self._needs_name:
+            words = self._said if len(self._said) >= _TELLING else self._said + self._type
+            return search(index, " ".join(words), limit=_CANDIDATES).numbers
+        # Only an entry with every word can fit, and those are much quicker to find than the closest.
+        queries = filter(None, map(query_words, (*self._names[:2], self._wrong_value[:200])))
+        return [row for words in queries for row, _ in index.text.scored(words, WEIGHTS, None, _CANDIDATES)]
 
     def fits(self, entry: Entry) -> bool:
         # `add --from-tests` gives each cause a line.
