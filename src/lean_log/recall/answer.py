@@ -11,7 +11,6 @@ from lean_log.recall.hits import first_of_each, linked_hits, with_companions
 from lean_log.recall.logs import OpenLog, ask_all
 from lean_log.recall.matches import Found, helped_by_meaning, in_order, interleaved, strong_matches
 from lean_log.recall.ranking import Match, ranked
-from lean_log.recall.search import holding_text
 from lean_log.vcs.status import Status
 
 _LEADERS = 3
@@ -49,6 +48,8 @@ def answer(sources: Sequence[Source], question: str, limit: int, status: Status)
 def _ranked(log: OpenLog, question: str, status: Status, is_answered: bool) -> list[Match]:
     matches = ranked(log.index, question, modified=status.modified)
     if not matches:
+        from lean_log.recall.search import holding_text
+
         # Signs, or a part of a word.
         matches = [Match(number, 1, CLOSE) for number in holding_text(log.index, question, _NEAREST)]
     return matches if is_answered else helped_by_meaning(log.source, log.index, question, matches)

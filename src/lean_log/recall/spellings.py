@@ -1,7 +1,6 @@
 """Other ways in which a log may spell a word of a question: other endings, longer forms, and typos."""
 
 import re
-from string import ascii_lowercase
 
 from lean_log.index.text import Words
 from lean_log.index.words import unaccented
@@ -62,7 +61,7 @@ def corrections(words: Words, word: str) -> list[str]:
     """Words of the log one slip away from `word`, or two for a long one."""
     if not 4 <= len(word) <= 30 or _is_common_english(word):
         return []
-    letters = {"", *ascii_lowercase, *word}
+    letters = {"", *"abcdefghijklmnopqrstuvwxyz", *word}
     cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
     slips = {left + letter + right[skip:] for left, right in cuts for letter in letters for skip in (0, 1)}
     slips |= {left + right[1] + right[0] + right[2:] for left, right in cuts if len(right) > 1}

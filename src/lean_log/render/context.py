@@ -1,12 +1,13 @@
 """Hits as a table within a number of tokens: detail for the best, a line for the rest."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from lean_log.model.commit import Commit
 from lean_log.model.hits import MATCH, PINNED, Answer, Context, Hit, grade
 from lean_log.model.tokens import estimate_tokens
-from lean_log.render.budget import cut_at, is_within, most_that_fit
+from lean_log.render.budget import MOST_CHARACTERS_A_TOKEN, cut_at, is_within, most_that_fit
 from lean_log.render.machine import NO_ENTRIES, json_line, table_csv
 from lean_log.store.places import shown_path
 
@@ -165,6 +166,8 @@ class _Table:
         self._total = total
         self._more = more
         self._as_json = as_json
+        # The table is priced many times over, and most of its lines stay the same.
+        self._cost_of_line = cache(estimate_tokens)
 
     def text(self, rows: Sequence[Row]) -> str:
         left_out = _left_out(self._total, rows)
@@ -201,7 +204,7 @@ class _Table:
         self.rows += missing[: self._how_many_fit(missing, budget)]
 
     def _how_many_fit(self, rows: list[Row], budget: float) -> int:
-        return most_that_fit(len(rows), lambda count: is_within(self.text(self.rows + rows[:count]), budget))
+        return most_that_fit(len(rows), lambda count: self._fits(self.rows + rows[:count], budget))
 
     def _add_detail(
         self, hits: Sequence[Hit], first: int, budget: float, commit_length: int | None = None
@@ -222,4 +225,10 @@ class _Table:
             self.rows[place] = _in_detail(hit, length)
 
     def _fits_at(self, place: int, row: Row, budget: float) -> bool:
-        return is_within(self.text([*self.rows[:place], row, *self.rows[place + 1 :]]), budget)
+        return self._fits([*self.rows[:place], row, *self.rows[place + 1 :]], budget)
+
+    def _fits(self, rows: Sequence[Row], budget: float) -> bool:
+        text = self.text(rows)
+        if len(text) >= budget * MOST_CHARACTERS_A_TOKEN:
+            return False
+        return sum(self._cost_of_line(line + "\n") for line in text.split("\n")[:-1]) <= budget
