@@ -159,6 +159,26 @@ def test_a_teammates_later_edit_does_not_stand_in_for_an_erased_one(team, away, 
     assert len(notes_of_context(a)) == is_erased
 
 
+def test_nor_does_a_later_edit_in_another_worktree(tracked):
+    other = tracked.linked("other")
+    tracked.open().update(0, solution="Mine")
+    other.open().update(0, tags="later")
+    tracked.git("restore", ".")
+    assert len(notes_of_context(tracked)) == 1
+
+
+def test_a_commit_that_dropped_a_second_copy_of_a_row_removed_no_entry(team):
+    a, b = team
+    whole = b.log.read_bytes()
+    for content in (whole + whole.splitlines(True)[-1], whole):
+        b.log.write_bytes(content)
+        git_all(b, f"{COMMIT}; push -q")
+    a.git("pull", "-q")
+    a.open().update(0, solution="Mine")
+    a.git("restore", ".")
+    assert len(notes_of_context(a)) == 1
+
+
 def test_the_note_waits_for_someone_who_listens(tracked):
     tracked.work("Attempt")
     tracked.git("restore", ".")

@@ -33,9 +33,9 @@ class Whereabouts:
         held |= self._on_branches([entry for entry in entries if entry.id not in held])
         if not (left := [entry for entry in entries if entry.id not in held]):
             return held, set()
-        committed = self._held_at("HEAD", left)
-        left = [entry for entry in left if entry.id not in committed]
-        removers = self._removers(left)
+        committed = self._rows_at("HEAD", left)
+        left = [entry for entry in left if is_missing_from(committed, entry)]
+        removers = self._removers([entry for entry in left if entry.id not in committed])
         twins = [tree / self._name for tree in work_trees(self._root) if tree != self._root]
         held |= _held_in_files(twins, [entry for entry in left if entry.id not in removers])
         return held, self._by_teammates(removers)
@@ -96,8 +96,12 @@ class Whereabouts:
         return {entry.id: removers[entry.id] for entry in entries if entry.id in removers}
 
     def _held_at(self, revision: str, entries: Sequence[Entry]) -> set[str]:
+        rows = self._rows_at(revision, entries)
+        return {entry.id for entry in entries if not is_missing_from(rows, entry)}
+
+    def _rows_at(self, revision: str, entries: Sequence[Entry]) -> dict[str, Entry]:
         code, content, _ = self._git.attempt("cat-file", "blob", f"{revision}:{self._name}")
-        return set() if code else _held_in(Path(self._name), io.BytesIO(content), entries)
+        return {} if code else _rows(Path(self._name), io.BytesIO(content), entries)
 
 
 def ids_taken_out(change: versions.Change) -> set[str]:
@@ -105,16 +109,22 @@ def ids_taken_out(change: versions.Change) -> set[str]:
 
 
 def _held_in_files(logs: Iterable[Path], entries: Sequence[Entry]) -> dict[str, list[Path]]:
-    return {name: [log] for log in logs if log.is_file() for name in _held_in(log, None, entries)}
+    """A file has no history to show that a later edit built on this one, so it needs this very edit."""
+    held = {}
+    for log in filter(Path.is_file, logs):
+        rows = _rows(log, None, entries)
+        for entry in entries:
+            if entry.id in rows and entry["updated-at"] in ("", rows[entry.id]["updated-at"]):
+                held[entry.id] = [log]
+    return held
 
 
-def _held_in(path: Path, content: io.BytesIO | None, entries: Sequence[Entry]) -> set[str]:
+def _rows(path: Path, content: io.BytesIO | None, entries: Sequence[Entry]) -> dict[str, Entry]:
     try:
         with Snapshot(path, file=content) as log:
-            present = pick(log, {entry.id for entry in entries})
+            return pick(log, {entry.id for entry in entries})
     except LogFormatError:
-        return set()
-    return {entry.id for entry in entries if not is_missing_from(present, entry)}
+        return {}
 
 
 def _first_cells(lines: Iterable[bytes]) -> set[str]:
