@@ -46,12 +46,13 @@ def test_a_named_path_lifts_what_touched_it(folder, path):
 
 def test_a_modified_file_lifts_what_touched_it_the_rarer_the_more(repo):
     common = [{"name": "Other", "files": "app.py"}] * 20
+    outside = {"name": "Retry elsewhere", "files": "/etc/hosts,../other.py"}
     retries = [{"name": f"Retry {name}", "files": f"{name}.py"} for name in ("pay", "app", "mail")]
-    log = log_of(repo, *retries, *common)
-    assert order(log, "retry") == ["e2", "e1", "e0"]
+    log = log_of(repo, outside, *retries, *common)
+    assert order(log, "retry") == ["e3", "e2", "e1", "e0"]
     repo.write("pay.py", "new\n")
     repo.write("app.py", "new\n")
-    assert order(log, "retry") == ["e0", "e1", "e2"]
+    assert order(log, "retry") == ["e1", "e2", "e3", "e0"]
 
 
 def test_of_two_matches_on_one_subject_the_later_leads():

@@ -10,8 +10,9 @@ from lean_log.model.hits import CLOSE, MATCH, SURE, Answer, Hit
 from lean_log.recall.hits import first_of_each, linked_hits, with_companions
 from lean_log.recall.logs import OpenLog, ask_all
 from lean_log.recall.matches import Found, helped_by_meaning, in_order, interleaved, strong_matches
+from lean_log.recall.modified import lifted_if_modified
 from lean_log.recall.ranking import Match, ranked
-from lean_log.vcs.status import Status
+from lean_log.vcs.status import read_head
 
 _LEADERS = 3
 _NEAREST = 5
@@ -20,22 +21,23 @@ _LEAST_SURE = 0.4
 _PLACES_FOR_WEAK = 10
 
 
-def answer(sources: Sequence[Source], question: str, limit: int, status: Status) -> Answer:
-    """Commits count if `status` has a HEAD."""
+def answer(sources: Sequence[Source], question: str, limit: int, *, commits: bool) -> Answer:
+    source = sources[0]
+    head = read_head(source.repository) if commits and source.repository else ""
 
     def from_commits(index: CommitIndex) -> tuple[list[Found], int]:
-        matches = ranked(index, question, modified=status.modified)
-        return in_order(strong_matches(index, matches, limit)), index.size
+        found = strong_matches(index, ranked(index, question), limit)
+        return in_order(lifted_if_modified(source, index, found)), index.size
 
-    commits, commits_searched = with_commits(sources[0], status.head, from_commits) or ([], 0)
+    of_commits, commits_searched = with_commits(source, head, from_commits) or ([], 0)
 
     def from_logs(logs: list[OpenLog]) -> Answer:
-        is_answered = any(commit.confidence >= SURE for commit in commits)
-        rankings = [
-            strong_matches(log.index, _ranked(log, question, status, is_answered), limit, place)
-            for place, log in enumerate(logs)
-        ]
-        hits = _hits(logs, _best(logs, rankings, commits, limit))[:limit]
+        is_answered = any(commit.confidence >= SURE for commit in of_commits)
+        rankings = []
+        for place, log in enumerate(logs):
+            found = strong_matches(log.index, _ranked(log, question, is_answered), limit, place)
+            rankings.append(lifted_if_modified(log.source, log.index, found))
+        hits = _hits(logs, _best(logs, rankings, of_commits, limit))[:limit]
         for log in logs:
             log.mark_gone(hits)
         return Answer(hits, sum(log.index.size for log in logs))
@@ -45,8 +47,8 @@ def answer(sources: Sequence[Source], question: str, limit: int, status: Status)
     return found
 
 
-def _ranked(log: OpenLog, question: str, status: Status, is_answered: bool) -> list[Match]:
-    matches = ranked(log.index, question, modified=status.modified)
+def _ranked(log: OpenLog, question: str, is_answered: bool) -> list[Match]:
+    matches = ranked(log.index, question)
     if not matches:
         from lean_log.recall.search import holding_text
 

@@ -7,23 +7,20 @@ from lean_log.model.hits import PINNED, Context, Hit
 from lean_log.recall.hits import first_of_each, with_companions
 from lean_log.recall.logs import OpenLog, ask_all, take_turns
 from lean_log.recall.standing import current
-from lean_log.vcs.status import Status, read_status
+from lean_log.vcs.status import modified_files
 
 
 def context(
     source: Source, question: str, limit: int, *, commits: bool = False, others: Sequence[Source] = ()
 ) -> Context:
     sources = [source, *others]
-    has_question = bool(question.strip())
-    # A hook asks at every prompt, and modified files only fine-tune an answer.
-    wants_modified = any(each.path.exists() for each in sources) and (source.wait or not has_question)
-    needs_git = wants_modified or (commits and has_question)
-    status = read_status(source.repository) if source.repository and needs_git else Status()
-    if not has_question:
-        return ask_all(sources, lambda logs: _for_now(logs, status.modified, limit))
-    from lean_log.recall.answer import answer
+    if question.strip():
+        from lean_log.recall.answer import answer
 
-    return answer(sources, question, limit, status if commits else status._replace(head=""))
+        return answer(sources, question, limit, commits=commits)
+    has_log = any(each.path.exists() for each in sources)
+    modified = modified_files(source.repository) if source.repository and has_log else []
+    return ask_all(sources, lambda logs: _for_now(logs, modified, limit))
 
 
 def _for_now(logs: Sequence[OpenLog], modified: Sequence[str], limit: int) -> Context:

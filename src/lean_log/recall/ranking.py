@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,14 +24,12 @@ from lean_log.recall.english import STOP_WORDS, is_plain
 from lean_log.recall.shortlist import shortlist
 from lean_log.recall.terms import Term, compounds_of, phrase_of, terms_of
 
-_MOST_MODIFIED = 100
 # Below 1, holding another word counts for more than holding one word often.
 _STRENGTH_POWER = 0.7
 # A path that a row only speaks of, beside 1 for one that it touched.
 _MENTIONED_PATH = 0.6
 _RECENT_LIFT = 0.4
 _RECENT_DECAY = 2
-_MODIFIED_LIFT = 0.4
 _PINNED_LIFT = 1.1
 # Fewer matches than this are not spread over the whole range from new to old.
 _RECENT_SPAN = 20
@@ -65,10 +63,8 @@ class Match(NamedTuple):
     confidence: float
 
 
-def ranked(
-    memory: Memory, question: str, allowed: set[int] | None = None, modified: Sequence[str] = ()
-) -> list[Match]:
-    """Best first. `modified` are the files being worked on."""
+def ranked(memory: Memory, question: str, allowed: set[int] | None = None) -> list[Match]:
+    """Best first."""
     question = question.encode(errors="replace").decode().replace("\0", " ")
     touching = paths_named(memory, question)
     paths = [piece for piece in touching if looks_like_path(piece)]
@@ -82,7 +78,7 @@ def ranked(
         *((phrase_clue(memory, term.word, among), _WORD_OF_A_PATH) for term in path_terms),
         *_path_clues(memory, touching, among),
     ]
-    lifts = _lifts(memory, among, modified)
+    lifts = _lifts(memory, among)
     sureness = confidences(_needs(clues), map(_needs, _sentences(question, by_word)))
     matches = [
         Match(number, score * lifts[number], sureness[number]) for number, score in _scores(clues).items()
@@ -153,16 +149,12 @@ def _scores(clues: list[_Weighed]) -> dict[int, float]:
     return scores
 
 
-def _lifts(memory: Memory, among: set[int], modified: Sequence[str]) -> dict[int, float]:
-    """For recent work, for pinned entries, which do not age, and for the rarest modified file of a row."""
+def _lifts(memory: Memory, among: set[int]) -> dict[int, float]:
+    """For recent work, and for pinned entries, which do not age."""
     lifts = {
         number: 1 + _RECENT_LIFT * math.exp(-_RECENT_DECAY * newer / max(len(among), _RECENT_SPAN))
         for newer, number in enumerate(memory.by_time(among))
     }
     if isinstance(memory, Index):
         lifts |= dict.fromkeys(among.intersection(memory.pinned()), (1 + _RECENT_LIFT) * _PINNED_LIFT)
-    rarest: dict[int, float] = {}
-    for path in modified[:_MOST_MODIFIED]:
-        clue = _touch_clue(memory, memory.touching([path]), among)
-        rarest |= {number: max(clue.rarity, rarest.get(number, 0)) for number in clue.strengths}
-    return {number: lift * (1 + _MODIFIED_LIFT * rarest.get(number, 0)) for number, lift in lifts.items()}
+    return lifts

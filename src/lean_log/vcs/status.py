@@ -1,36 +1,20 @@
 """Where a checkout stands: its commit, and the files modified since."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from lean_log.model.errors import GitError
 from lean_log.vcs.git import QuickGit
 
-_HEAD = "# branch.oid "
-# By the first character of a line of `git status --porcelain=v2`.
-_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 
-
-class Status(NamedTuple):
-    """`head` is empty before the first commit. `modified` has staged, unstaged and new files."""
-
-    head: str = ""
-    modified: tuple[str, ...] = ()
-
-
-def read_status(root: Path) -> Status:
-    """Empty where git cannot tell."""
-    options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall")
+def modified_files(root: Path, among: Sequence[str] = ()) -> list[str]:
+    """Staged, unstaged and new files; none where git cannot tell. `among` spares git the rest of the tree."""
+    options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
     try:
-        lines = os.fsdecode(QuickGit(root).run("status", *options, "--ignore-submodules=dirty")).split("\0")
+        return [item[3:] for item in QuickGit(root).items("status", *options, "--", *among)]
     except GitError:
-        return Status()
-    head = next((line.removeprefix(_HEAD) for line in lines if line.startswith(_HEAD)), "")
-    modified = tuple(
-        line.split(" ", _FIELDS_BEFORE_PATH[line[0]])[-1] for line in lines if line[:1] in _FIELDS_BEFORE_PATH
-    )
-    return Status(head if head.isalnum() else "", modified)
+        return []
 
 
 def read_head(root: Path) -> str:
