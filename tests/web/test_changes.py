@@ -174,12 +174,12 @@ def test_a_file_that_is_no_log_is_refused_and_the_page_stays(serve, page):
 
 
 def test_every_real_log_opens_from_the_file_button(serve, page, folder):
-    address = serve(folder.log)
+    visit(page, serve(folder.log), "timeline")
     for log in sorted(shared("real-logs").glob("*.csv")):
-        visit(page, address, "timeline")
         with page.expect_file_chooser() as chooser:
             page.get_by_label("Look at another CSV file").click()
         chooser.value.set_files(log)
+        expect(page.locator(".log-name")).to_have_text(log.name)
         expect(page.locator(".card").first).to_be_visible()
         page.keyboard.press("2")
         expect(page.locator(".row")).to_have_count(len(list(open_log(log))))
