@@ -6,7 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from lean_log.cli.hook_call import run_if_installed_hook
 
@@ -14,6 +14,8 @@ from lean_log.cli.hook_call import run_if_installed_hook
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # Start-up only allocates, and rows hold no cycles: collecting often is wasted time.
     gc.set_threshold(200_000, 20, 50)
+    if sys.platform == "win32" and sys.stdout and sys.stdout is sys.__stdout__ and not sys.stdout.isatty():
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(_WindowsPipe(1, "w", closefd=False)), "utf-8")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
@@ -45,6 +47,9 @@ def _run(arguments: Sequence[str]) -> int:
         code = root_command().main(list(map(_as_utf8, arguments)), prog_name="l-log", standalone_mode=False)
         sys.stdout.flush()
         return code if isinstance(code, int) else 0
+    except BrokenPipeError:
+        silence_stdout()
+        return 0
     except SystemExit as stop:
         # Typer and Rich each turn a closed pipe into exit 1.
         if isinstance(stop.__context__, BrokenPipeError):
@@ -56,9 +61,6 @@ def _run(arguments: Sequence[str]) -> int:
     except typer.TyperException as error:
         message = _usage_message(error)
     except OSError as error:
-        if _is_closed_pipe(error):
-            silence_stdout()
-            return 0
         message = f"{error}; check the path, its permissions and the free disk space"
     except Exception as error:
         if os.environ.get("LLM_LOG_DEBUG"):
@@ -68,11 +70,16 @@ def _run(arguments: Sequence[str]) -> int:
     return 1
 
 
-def _is_closed_pipe(error: OSError) -> bool:
-    if sys.platform == "win32" and error.errno == errno.EINVAL:
-        # Windows gives a bad path the same number, but names the file.
-        return error.filename is None
-    return isinstance(error, BrokenPipeError)
+class _WindowsPipe(io.FileIO):
+    """Windows calls a closed pipe an invalid argument. This raises what other systems do."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno == errno.EINVAL:
+                raise BrokenPipeError(errno.EPIPE, "the pipe is closed") from None
+            raise
 
 
 def _as_utf8(argument: str) -> str:
