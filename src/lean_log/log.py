@@ -1,4 +1,4 @@
-"""The `Log` object: the one door to the library for the CLI, the MCP server and the viewer.
+"""The `Log` object: the one door to the library. `front.py` adds the calls that are not public.
 
 Methods import what they need when called, so that each command loads only its own code.
 """
@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from lean_log.index.source import Source
 from lean_log.model.commit import Commit
@@ -18,7 +18,6 @@ from lean_log.model.entry import Entry, entry_from
 from lean_log.model.errors import EntryNotFoundError
 from lean_log.model.problems import Problem, ignore, no_progress
 from lean_log.model.references import no_entries
-from lean_log.model.schema import POSITION
 from lean_log.store.checkout import current_branch, repository_root
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.places import find_log, log_of_main_work_tree, repository_of
@@ -30,16 +29,14 @@ if TYPE_CHECKING:
     from lean_log.model.graph import Graph, Walk
     from lean_log.model.hits import Context
     from lean_log.model.masks import Redacted
-    from lean_log.model.origins import Explanation, Gone, Lines
+    from lean_log.model.origins import Gone, Lines
     from lean_log.model.outcomes import Changes, Repair, Shared, Synced
-    from lean_log.model.review import Review
     from lean_log.model.stats import Stats
-    from lean_log.recall.browse import Browser as Browser
     from lean_log.record.entries import Draft
     from lean_log.record.fields import FieldValue
-    from lean_log.runs.pipeline import Tests
 
 StrPath = str | os.PathLike[str]
+Kind = TypeVar("Kind", bound="Log")
 
 
 def open_log(
@@ -55,13 +52,24 @@ def open_log(
     `on_note` hears what the CLI prints on stderr, and `on_progress` the bytes indexed and the log's size.
     Without `wait`, a call that would wait for an index raises `NotIndexedError`.
     """
+    return open_as(Log, path, cwd, on_note, on_progress, wait)
+
+
+def open_as(
+    kind: type[Kind],
+    path: StrPath | None,
+    cwd: StrPath | None,
+    on_note: Callable[[str], None],
+    on_progress: Callable[[int, int], None],
+    wait: bool,
+) -> Kind:
     folder = Path(os.path.realpath(cwd or Path.cwd()))
     found = find_log(path, folder)
     if twin := log_of_main_work_tree(found, folder):
         on_note(
             f"this worktree has no log; for the main one, run l-log init --shared or set LLM_LOG_PATH={twin}"
         )
-    log = Log(found, folder, on_note, on_progress, wait=wait)
+    log = kind(found, folder, on_note, on_progress, wait=wait)
     if wait and log.repository and not os.path.exists(found) and (sharing := log._sharing()):
         from lean_log.record.shared import recover
 
@@ -126,11 +134,6 @@ class Log:
         diffs = DiffFolder(self.path)
         return diffs.path(entry.id) if diffs.has(entry.id) else None
 
-    def own_columns(self) -> list[str]:
-        """The names in the header that are none of the standard 16."""
-        with self._source.quiet().read() as log:
-            return [name for name in log.head.layout.columns if name not in POSITION] if log.head else []
-
     def stats(self, where: Filter | None = None) -> Stats:
         from lean_log.recall.stats import summarise
 
@@ -182,33 +185,12 @@ class Log:
 
         return blame(self._source, path, first, last, commits=commits)
 
-    def explain(self, place: str, *, limit: int | None = None, commits: bool = True) -> Explanation:
-        """For l-log's own front ends: what `why` shows for `PATH`, `PATH:LINE` or `PATH:FIRST-LAST`."""
-        from lean_log.recall.why import explain
-
-        return explain(self._source, place, limit, commits=commits)
-
     def gone(self, entries: Iterable[Entry]) -> dict[str, Gone]:
         """Those of `entries` whose added lines are not in this checkout, by id."""
         from lean_log.recall.gone import find_gone
 
         checked = list(entries)
         return self._source.ask(lambda index: find_gone(self._source, index, checked))
-
-    def about_edit(self, file: Path, replacements: Sequence[tuple[str, str]]) -> Context:
-        """For l-log's own front ends: the entries behind replaced texts, and the file's warnings."""
-        from lean_log.recall.edits import about_edit
-
-        return about_edit(self._source, file, replacements)
-
-    def about_error(self, output: str) -> Context:
-        """For l-log's own front ends: the fixes and dead ends for the errors in a command's output."""
-        from lean_log.recall.fixes import about_error
-
-        def logged_ids() -> list[str]:
-            return [cause.logged.id for cause in self.tests().explain(output).causes if cause.logged]
-
-        return about_error(self._source.quiet(), output, logged_ids)
 
     def graph(self, *, inferred: bool = True, replacements: bool = False) -> Graph:
         """Every entry and link."""
@@ -242,12 +224,6 @@ class Log:
 
         return self._source.ask(lambda index: walk_between(index, start, goal, inferred, replacements))
 
-    def review(self, revisions: str | None = None, where: Filter | None = None) -> Review:
-        """For l-log's own front ends: what `report` tells of a range such as `main..HEAD`, or a period."""
-        from lean_log.recall.review import review
-
-        return review(self._source, revisions, where)
-
     def warm(self) -> None:
         """Bring the indexes up to date, so that the next question need not."""
         from lean_log.index.diffs import with_diffs
@@ -266,27 +242,6 @@ class Log:
         from lean_log.store.model_choice import clear_choice
 
         return clear_choice()
-
-    def unlogged_files(self, since: float = 0) -> list[str]:
-        """The files that the next `add` would record, of those changed after the Unix time `since`."""
-        from lean_log.record.unlogged import unlogged_files
-
-        return unlogged_files(self.repository, self.path, since, self._source.wait) if self.repository else []
-
-    def tests(self) -> Tests:
-        """For l-log's own front ends: runs test commands, and reads their output."""
-        from lean_log.runs.pipeline import Tests
-
-        return Tests(self._source.quiet())
-
-    def browse(self, dropped: tuple[str, bytes] | None = None) -> Browser:
-        """For l-log's own front ends: the viewer's questions, of this log or of a file's name and bytes."""
-        from lean_log.index.source import MemorySource
-        from lean_log.recall.browse import Browser
-
-        if dropped:
-            return Browser(MemorySource(*dropped, self._source.note), None)
-        return Browser(self._source, DiffFolder(self.path))
 
     def add(
         self,
@@ -386,15 +341,6 @@ class Log:
         from lean_log.record.sync import sync
 
         return sync(self.repository, self.path, remote, self._source.note, verify=verify, seconds=timeout)
-
-    def sync_unattended(self) -> Synced | None:
-        """For l-log's own front ends: a hook's sync of a shared log. A failure is a note."""
-        sharing = self._sharing()
-        if not (self.repository and sharing and sharing.hooks_sync):
-            return None
-        from lean_log.record.sync import sync_unattended
-
-        return sync_unattended(self.repository, sharing, self._source.note)
 
     def _sharing(self) -> Sharing | None:
         return sharing_of(self.path, self.repository)

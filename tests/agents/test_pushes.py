@@ -10,17 +10,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, count_tokens
 
-from lean_log import open_log
 from lean_log.agents.hooks.answering import answer
 from lean_log.agents.hooks.calls import Call
 from lean_log.agents.hooks.moments import CONVERSATION_BUDGET
 from lean_log.agents.hooks.tools import changes, failed_output
+from lean_log.front import open_front
 
 
 class Agent:
     def __init__(self, project):
         self.project = project
-        self.log = open_log(project.log, cwd=project.root)
+        self.log = open_front(project.log, cwd=project.root)
 
     def hook(self, moment, **fields):
         said = answer(

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import count_tokens, require, rows
 
-from lean_log import InputError, NotIndexedError, StorageError, open_log
+from lean_log import InputError, NotIndexedError, StorageError
+from lean_log.front import open_front
 from lean_log.model.origins import place_named
 
 SOURCE = "def total(items):\n    amount = sum(item.price for item in items)\n    return amount\n"
@@ -18,7 +19,7 @@ TAX = "def tax(amount):\n    rate = look_up_rate(country)\n    return amount\n"
 
 
 def log_of(project, **options):
-    return open_log(project.log, cwd=project.root, **options)
+    return open_front(project.log, cwd=project.root, **options)
 
 
 def add(project, name, files=None, **fields):
@@ -205,7 +206,7 @@ def test_squashed_work_stays_with_its_first_entry(repo, is_repeated):
     side = repo.root.parent / "side"
     repo.git("worktree", "add", "-q", "-b", "side", side)
     (side / "cart.py").write_text(SOURCE + "\n\n" + TAX)
-    open_log(repo.log, cwd=side).add("In the worktree", "A problem", solution="A solution")
+    open_front(repo.log, cwd=side).add("In the worktree", "A problem", solution="A solution")
     repo.git("-C", side, "add", "-A")
     repo.git("-C", side, "commit", "-qm", "Cart")
     repo.git("merge", "--squash", "side")

@@ -1,7 +1,7 @@
 import pytest
 from support import Project, rows
 
-from lean_log import open_log
+from lean_log.front import open_front
 
 TOKEN = "ghp_" + "a1B2" * 9
 RETRY = (
@@ -10,7 +10,7 @@ RETRY = (
 
 
 def commits(project, place, **options):
-    return [origin.entry.name for origin in open_log(cwd=project.root, **options).explain(place).origins]
+    return [origin.entry.name for origin in open_front(cwd=project.root, **options).explain(place).origins]
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def test_without_a_log_the_commit_answers(history):
 
 
 def test_the_library_gives_commits_only_when_asked(history):
-    log = open_log(cwd=history.root)
+    log = open_front(cwd=history.root)
     assert list(log.why("net.py")) == list(log.why("net.py", 2)) == []
     assert log.blame("net.py") == [(1, 4, None)]
     assert [(run.first, run.last, run.writer.name) for run in log.blame("net.py", commits=True)] == [
@@ -82,7 +82,7 @@ def test_a_partial_clone_fetches_nothing(history):
     history.git("clone", "-q", "--filter=blob:none", history.root.as_uri(), "../partial")
     clone = Project(history.root.parent / "partial")
     clone.write("other.py", "x = 1\n")
-    open_log(cwd=clone.root).add("Other", "A problem")
+    open_front(cwd=clone.root).add("Other", "A problem")
     objects = clone.git("count-objects", "-v")
     notes = []
     assert commits(clone, "web.py") == ["Rename"]

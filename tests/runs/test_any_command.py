@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 from support import COMMAND, require
 
-from lean_log import Adapter, InputError, Run, open_log, register_adapter
+from lean_log import Adapter, InputError, Run, register_adapter
+from lean_log.front import open_front
 from lean_log.runs import adapters, process, raw_output
 from lean_log.runs.formats.batch_files import past_the_shell
 from lean_log.runs.reading import read_text
@@ -156,7 +157,7 @@ def test_an_endless_line_is_refused():
 def test_a_named_pipe_is_read_too(folder):
     os.mkfifo(folder.root / "pipe")
     with subprocess.Popen(["cp", CAPTURES / "unittest-red.txt", folder.root / "pipe"]):
-        assert open_log().tests().read([str(folder.root / "pipe")]).run.failed == 4
+        assert open_front().tests().read([str(folder.root / "pipe")]).run.failed == 4
 
 
 def test_a_batch_file_gets_its_arguments_through_variables(folder, monkeypatch):

@@ -5,8 +5,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 from support import require
 
-from lean_log import Filter, open_log
+from lean_log import Filter
 from lean_log.export.html import exported_page
+from lean_log.front import open_front
 from web.driving import PROGRAMS, launch, new_page, serving_here, visit
 
 
@@ -62,7 +63,7 @@ def show(request, page, serve, folder):
     addresses = {}
 
     def export(log):
-        html = exported_page(open_log(log).browse().archive(Filter()))
+        html = exported_page(open_front(log).browse().archive(Filter()))
         return folder.write(f"logs/export-{len(addresses)}.html", html).as_uri()
 
     def open_view(log, route="timeline"):

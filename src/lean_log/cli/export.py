@@ -21,7 +21,7 @@ from lean_log.cli.options import (
     words,
 )
 from lean_log.cli.output import note, write
-from lean_log.log import Log
+from lean_log.front import FrontLog
 from lean_log.model.errors import InputError
 from lean_log.model.filters import Filter
 from lean_log.store.places import shown_path
@@ -118,7 +118,7 @@ def _target(form: str, out: str | None) -> Path | None:
     return Path(out).expanduser().absolute()
 
 
-def _export_to_file(log: Log, form: str, where: Filter, target: Path | None) -> int:
+def _export_to_file(log: FrontLog, form: str, where: Filter, target: Path | None) -> int:
     from lean_log.export import files
 
     if target:

@@ -20,11 +20,11 @@ def run_hook(words: Sequence[str], agent: str | None) -> None:
     """`words` are the event and, if it is named, the log. This never fails."""
     try:
         from lean_log.agents.hooks.answering import CHORES, answer
-        from lean_log.log import open_log
+        from lean_log.front import open_front
 
         event, named_log, *_ = [*words, "", ""]
         if event in CHORES:
-            CHORES[event](open_log(named_log or None))
+            CHORES[event](open_front(named_log or None))
             return
         payload = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
         if text := answer(event, payload, named_log or None, agent):

@@ -17,7 +17,7 @@ from lean_log.cli.options import (
     words,
 )
 from lean_log.cli.output import Style, console, note, write
-from lean_log.log import Log
+from lean_log.front import FrontLog
 from lean_log.model.entry import Entry
 from lean_log.model.errors import InputError
 from lean_log.model.filters import Filter
@@ -56,7 +56,7 @@ def search(
         show_answer(log, log.search(query, where, limit=listing.limit, commits=commits, also=others), listing)
 
 
-def _from_each(logs: list[Log], find: Callable[[Log], Iterable[Entry]]) -> Iterator[Entry]:
+def _from_each(logs: list[FrontLog], find: Callable[[FrontLog], Iterable[Entry]]) -> Iterator[Entry]:
     for log in logs:
         for entry in find(log):
             yield entry.from_log(log.path) if len(logs) > 1 else entry

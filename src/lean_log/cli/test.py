@@ -9,7 +9,7 @@ import typer
 
 from lean_log.cli.options import Human, LogOption, Words, valued_option
 from lean_log.cli.output import console, note, silence_stdout, write
-from lean_log.log import open_log
+from lean_log.front import open_front
 from lean_log.model.errors import InputError
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def run_tests(
     form = form.strip().lower()
     _check(form, budget, human)
     metadata = _metadata(meta)
-    tests = open_log(log_path).tests()
+    tests = open_front(log_path).tests()
     if command is None:
         if timeout is not None:
             raise InputError("--timeout stops a command, and there is none", "give one after --")

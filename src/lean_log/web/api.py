@@ -24,7 +24,7 @@ from lean_log.render.page.diffs import diff_json
 from lean_log.render.page.shapes import Json
 
 if TYPE_CHECKING:
-    from lean_log.log import Browser
+    from lean_log.front import Browser
 
 _MOST_A_PAGE = 1000
 

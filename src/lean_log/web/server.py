@@ -25,7 +25,7 @@ from lean_log.web.api import ANSWERS
 from lean_log.web.sources import DroppedLog, LogOnDisk, Source
 
 if TYPE_CHECKING:
-    from lean_log.log import Browser
+    from lean_log.front import Browser
 
 HOST = "127.0.0.1"
 MAX_DROPPED_BYTES = 100 * 2**20

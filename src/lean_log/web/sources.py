@@ -8,13 +8,13 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from lean_log.log import open_log
+from lean_log.front import open_front
 from lean_log.model.browsing import Card
 from lean_log.model.errors import EntryNotFoundError, LeanLogError
 from lean_log.render.page.shapes import Json, card_json
 
 if TYPE_CHECKING:
-    from lean_log.log import Browser
+    from lean_log.front import Browser
 
 _PREVIEWED = 30
 
@@ -38,7 +38,7 @@ class LogOnDisk:
         # The share of the log read so far, while it is being indexed.
         self.progress: float | None = None
         self._path = path
-        self._browser = open_log(path).browse()
+        self._browser = open_front(path).browse()
         # What a command must be told, to find this log from any folder.
         self.argument = str(path) if self._browser.named_log() else None
         self._indexing = threading.Lock()
@@ -76,7 +76,9 @@ class LogOnDisk:
     ) -> Json:
         notes: list[str] = []
         browser = (
-            open_log(self._path, on_note=notes.append, on_progress=self._advance).browse().until(is_withdrawn)
+            open_front(self._path, on_note=notes.append, on_progress=self._advance)
+            .browse()
+            .until(is_withdrawn)
         )
         version = self.version()
         # After a change one request brings the index up to date, or each would build its own.
@@ -109,7 +111,7 @@ class LogOnDisk:
 class DroppedLog:
     def __init__(self, name: str, data: bytes) -> None:
         notes: list[str] = []
-        self._browser = open_log(on_note=notes.append).browse(dropped=(name, data))
+        self._browser = open_front(on_note=notes.append).browse(dropped=(name, data))
         self._about = about(name, self._browser.count(), notes)
 
     def version(self) -> str:

@@ -9,7 +9,7 @@ from lean_log.agents.hooks.calls import Call
 from lean_log.agents.hooks.conversation import Conversations
 from lean_log.agents.hooks.moments import Moments
 from lean_log.agents.hooks.protocols import CLAUDE
-from lean_log.log import Log, open_log
+from lean_log.front import FrontLog, open_front
 from lean_log.model.errors import InputError, NotIndexedError
 from lean_log.model.problems import ignore
 
@@ -22,7 +22,7 @@ _MOMENTS: dict[str, Callable[[Moments], str]] = {
     "stop": Moments.stop,
 }
 # What hooks leave to a process of its own.
-CHORES: dict[str, Callable[[Log], object]] = {"warm": Log.warm}
+CHORES: dict[str, Callable[[FrontLog], object]] = {"warm": FrontLog.warm}
 _STILL_INDEXING = (
     "The project's log is being indexed. For recent work and open problems, run: l-log context\n"
 )
@@ -59,20 +59,20 @@ def answer(moment: str, payload: bytes, named_log: str | None = None, agent: str
     return text and _in_callers_form(call, moment, text)
 
 
-def _project_log(call: Call, named: str | None, notes: list[str], *, is_start: bool) -> Log:
+def _project_log(call: Call, named: str | None, notes: list[str], *, is_start: bool) -> FrontLog:
     # Some notes are given only once, so a hook that would not pass them on must not listen.
     on_note = notes.append if is_start else ignore
     for folder in call.folders:
-        log = open_log(named, cwd=folder, on_note=on_note, wait=False)
+        log = open_front(named, cwd=folder, on_note=on_note, wait=False)
         if log.path.exists() or log.is_shared:
             break
     if is_start and log.is_shared and not log.path.exists():
         # git has deleted it, and only an unhurried opening brings it back.
-        open_log(named, cwd=folder, on_note=on_note)
+        open_front(named, cwd=folder, on_note=on_note)
     return log
 
 
-def _warm(call: Call, log: Log, conversations: Conversations) -> None:
+def _warm(call: Call, log: FrontLog, conversations: Conversations) -> None:
     from lean_log.agents.hooks.background import start_chore
 
     with suppress(OSError):

@@ -8,7 +8,7 @@ from itertools import islice
 from lean_log.agents.hooks.calls import Call, text_in
 from lean_log.agents.hooks.conversation import Conversation
 from lean_log.agents.hooks.prompts import REMINDER_START, question_in
-from lean_log.log import Log
+from lean_log.front import FrontLog
 from lean_log.model.errors import EntryNotFoundError
 from lean_log.model.hits import Hit
 
@@ -31,7 +31,12 @@ class Moments:
     """Each method returns the text for the agent, or "" to stay silent."""
 
     def __init__(
-        self, call: Call, log: Log, conversation: Conversation, named_log: str | None, notes: Sequence[str]
+        self,
+        call: Call,
+        log: FrontLog,
+        conversation: Conversation,
+        named_log: str | None,
+        notes: Sequence[str],
     ) -> None:
         """`notes` grows with what the log has to say besides its answers."""
         self._call = call

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from lean_log.agents.author import Author, author_of_client
-from lean_log.log import open_log
+from lean_log.front import open_front
 from lean_log.model.entry import Entry
 from lean_log.model.origins import Origin
 from lean_log.model.schema import COLUMNS
@@ -25,10 +25,10 @@ class Request:
     def __init__(self, named_log: str | None, cwd: Path, client: str = "", model: str = "") -> None:
         self._client, self._model = client, model
         self.notes: list[str] = []
-        self.log = open_log(named_log, cwd=cwd, on_note=self._hear)
+        self.log = open_front(named_log, cwd=cwd, on_note=self._hear)
         # A client may start the server anywhere; the work to record is then that of the log's project.
         if repository_root(cwd) in (None, Path.home()) and (root := repository_root(self.log.path.parent)):
-            self.log = open_log(self.log.path, cwd=root, on_note=self._hear)
+            self.log = open_front(self.log.path, cwd=root, on_note=self._hear)
 
     def author(self) -> Author:
         return author_of_client(self.log.path, self._client, self._model)
