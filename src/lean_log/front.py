@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from lean_log.model.origins import Explanation
     from lean_log.model.outcomes import Synced
     from lean_log.model.review import Review
-    from lean_log.recall.browse import Browser as Browser
+    from lean_log.recall.browsing.browse import Browser as Browser
     from lean_log.runs.pipeline import Tests
 
 
@@ -44,7 +44,7 @@ class FrontLog(Log):
 
     def explain(self, place: str, *, limit: int | None = None, commits: bool = True) -> Explanation:
         """What `why` shows for `PATH`, `PATH:LINE` or `PATH:FIRST-LAST`."""
-        from lean_log.recall.why import explain
+        from lean_log.recall.origins.why import explain
 
         return explain(self._source, place, limit, commits=commits)
 
@@ -71,7 +71,7 @@ class FrontLog(Log):
 
     def unlogged_files(self, since: float = 0) -> list[str]:
         """The files that the next `add` would record, of those changed after the Unix time `since`."""
-        from lean_log.record.unlogged import unlogged_files
+        from lean_log.record.capture.unlogged import unlogged_files
 
         return unlogged_files(self.repository, self.path, since, self._source.wait) if self.repository else []
 
@@ -80,7 +80,7 @@ class FrontLog(Log):
         sharing = self._sharing()
         if not (self.repository and sharing and sharing.hooks_sync):
             return None
-        from lean_log.record.sync import sync_unattended
+        from lean_log.record.syncing.sync import sync_unattended
 
         return sync_unattended(self.repository, sharing, self._source.note)
 
@@ -93,7 +93,7 @@ class FrontLog(Log):
     def browse(self, dropped: tuple[str, bytes] | None = None) -> Browser:
         """The viewer's questions, of this log or of a file's name and bytes."""
         from lean_log.index.source import MemorySource
-        from lean_log.recall.browse import Browser
+        from lean_log.recall.browsing.browse import Browser
 
         if dropped:
             return Browser(MemorySource(*dropped, self._source.note), None)

@@ -71,7 +71,7 @@ def open_as(
         )
     log = kind(found, folder, on_note, on_progress, wait=wait)
     if wait and log.repository and not os.path.exists(found) and (sharing := log._sharing()):
-        from lean_log.record.shared import recover
+        from lean_log.record.syncing.shared import recover
 
         recover(log.repository, sharing, on_note)
     return log
@@ -167,13 +167,13 @@ class Log:
         self, text: str, where: Filter | None = None, *, limit: int | None = None
     ) -> Sequence[Entry]:
         """The entries whose diff added or removed `text`, last first."""
-        from lean_log.recall.diff_search import search_diffs
+        from lean_log.recall.origins.diff_search import search_diffs
 
         return search_diffs(self._source, text, where, limit)
 
     def why(self, path: StrPath, line: int | None = None, last: int | None = None) -> Sequence[Entry]:
         """The entries that touched a file or folder, last first, or that wrote `line`, or up to `last`."""
-        from lean_log.recall.why import why
+        from lean_log.recall.origins.why import why
 
         return why(self._source, path, line, last)
 
@@ -181,13 +181,13 @@ class Log:
         self, path: StrPath, first: int = 1, last: int | None = None, *, commits: bool = False
     ) -> list[Lines]:
         """A file's lines in runs, each with the entry that wrote it; with `commits`, else the commit."""
-        from lean_log.recall.why import blame
+        from lean_log.recall.origins.why import blame
 
         return blame(self._source, path, first, last, commits=commits)
 
     def gone(self, entries: Iterable[Entry]) -> dict[str, Gone]:
         """Those of `entries` whose added lines are not in this checkout, by id."""
-        from lean_log.recall.gone import find_gone
+        from lean_log.recall.origins.gone import find_gone
 
         checked = list(entries)
         return self._source.ask(lambda index: find_gone(self._source, index, checked))
@@ -233,7 +233,7 @@ class Log:
 
     def enable_semantic(self, model: StrPath | None = None) -> str:
         """Turn meaning on for this user, downloading the model if need be. Returns the model's name."""
-        from lean_log.recall.meaning_setup import turn_on
+        from lean_log.recall.matching.meaning_setup import turn_on
 
         return turn_on(self._source, model)
 
@@ -280,8 +280,8 @@ class Log:
 
     def update(self, entry: str | int, *, redact: bool = True, **fields: FieldValue) -> Entry:
         """Change the fields given and set `updated-at`. An empty string clears a field."""
+        from lean_log.record.syncing.watch import Watch
         from lean_log.record.updating import update_entry
-        from lean_log.record.watch import Watch
 
         self._mind_git()
         with self._edit(must_exist=True) as log:
@@ -299,7 +299,7 @@ class Log:
 
     def redact(self, text: str) -> Redacted:
         """Mask a leaked value in the log, its diffs and every copy, and keep it from coming back."""
-        from lean_log.record.redaction import redact_value
+        from lean_log.record.masking.redaction import redact_value
 
         return redact_value(self.repository, self.path, text)
 
@@ -314,13 +314,13 @@ class Log:
         return is_new
 
     def check(self) -> list[Problem]:
-        from lean_log.record.repair import check_with_erased
+        from lean_log.record.syncing.repair import check_with_erased
 
         return check_with_erased(self.repository, self.path)
 
     def fix(self, encoding: str | None = None) -> Repair:
         """Bring back what git erased, and rewrite the log in the standard format, after a backup."""
-        from lean_log.record.repair import fix_with_erased
+        from lean_log.record.syncing.repair import fix_with_erased
 
         return fix_with_erased(self.repository, self.path, encoding)
 
@@ -332,13 +332,13 @@ class Log:
 
     def share(self, *, hooks_sync: bool | None = None, dry_run: bool = False) -> Shared:
         """Make this one log for all branches, worktrees and clones, and stage that change."""
-        from lean_log.record.shared import share
+        from lean_log.record.syncing.shared import share
 
         return share(self.repository, self.path, hooks_sync, self._source.note, dry_run=dry_run)
 
     def sync(self, remote: str | None = None, *, verify: bool = True, timeout: float = 120) -> Synced:
         """Exchange entries and diffs with a git remote. `verify` runs the `pre-push` hook."""
-        from lean_log.record.sync import sync
+        from lean_log.record.syncing.sync import sync
 
         return sync(self.repository, self.path, remote, self._source.note, verify=verify, seconds=timeout)
 
@@ -346,7 +346,7 @@ class Log:
         return sharing_of(self.path, self.repository)
 
     def _mind_git(self) -> None:
-        from lean_log.record.watch import mind_git
+        from lean_log.record.syncing.watch import mind_git
 
         mind_git(self.repository, self.path, self._source.note)
 
@@ -354,9 +354,9 @@ class Log:
         self, drafts: list[Draft], diff: bool, diff_base: str | None, redact: bool, also_files: Iterable[str]
     ) -> list[Entry]:
         from lean_log.recall.twins import possible_twins, twin_note
+        from lean_log.record.capture.work import AddOptions
         from lean_log.record.entries import add_entries, on_branch
-        from lean_log.record.watch import Watch
-        from lean_log.record.work import AddOptions
+        from lean_log.record.syncing.watch import Watch
 
         here = repository_root(self._source.cwd)
         submodule = here if here != self.repository else None

@@ -11,7 +11,7 @@ from support import Project
 from timing import print_row
 
 from lean_log import open_log
-from lean_log.record.watch import Watch, mind_git
+from lean_log.record.syncing.watch import Watch, mind_git
 from lean_log.store.kept import MOST_ENTRIES
 
 ROWS = (1_000, 10_000, 100_000)

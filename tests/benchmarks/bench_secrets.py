@@ -10,7 +10,7 @@ import subprocess
 import time
 from collections import Counter
 
-from lean_log.record.secrets import is_secret_file, redact
+from lean_log.record.masking.secrets import is_secret_file, redact
 
 LINES_FOR_A_FALSE_MASK = 100_000
 

@@ -12,9 +12,9 @@ from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 from pathlib import Path
 
+from lean_log.model import tokens
 from lean_log.model.schema import COLUMNS
 from lean_log.model.times import format_time
-from lean_log.model import tokens
 
 COMMON = """
 the to and in for of a with test add update fix file error from is on was when not it config build type

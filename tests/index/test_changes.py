@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lean_log import NotIndexedError, open_log
-from lean_log.index import blocks
-from lean_log.index.cache import memory_index, with_index
+from lean_log.index.upkeep import blocks
+from lean_log.index.upkeep.cache import memory_index, with_index
 from lean_log.model.problems import no_progress
 from lean_log.model.schema import COLUMNS
 from lean_log.store.places import cache_folder

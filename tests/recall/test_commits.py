@@ -4,7 +4,7 @@ import pytest
 from support import Project, rows
 
 from lean_log import open_log
-from lean_log.index import commit_build
+from lean_log.index.commits import build as commit_build
 
 TOKEN = "ghp_" + "a1B2" * 9
 

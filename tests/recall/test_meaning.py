@@ -56,7 +56,7 @@ def log(folder, notes):
 @pytest.fixture
 def readings(model, monkeypatch):
     """Every text that the model reads."""
-    from lean_log.index.encoder import Encoder
+    from lean_log.index.meaning.encoder import Encoder
 
     texts, read = [], Encoder.read
     monkeypatch.setattr(Encoder, "read", lambda self, text: texts.append(text) or read(self, text))
@@ -187,7 +187,7 @@ def test_a_large_log_is_read_from_its_end_in_steps(log, model, readings, notes):
 
 
 def test_an_entry_beyond_the_limit_is_still_found_by_its_words(log, model, monkeypatch):
-    monkeypatch.setattr("lean_log.index.meanings.MOST_ENTRIES", 2)
+    monkeypatch.setattr("lean_log.index.meaning.meanings.MOST_ENTRIES", 2)
     log.enable_semantic(model)
     assert close_matches(log, "huge photos eat up storage") == ["Shrink uploaded photos"]
 
@@ -222,7 +222,7 @@ def test_a_broken_model_gives_one_note_and_the_answer_on_words(
     if damage == "missing":
         shutil.rmtree(copy)
     elif damage == "extra":
-        monkeypatch.setitem(sys.modules, "lean_log.index.encoder", None)
+        monkeypatch.setitem(sys.modules, "lean_log.index.meaning.encoder", None)
     else:
         file = setting() if damage == "setting" else copy / damage
         file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
@@ -242,7 +242,9 @@ def test_a_model_that_does_not_run_is_refused_and_the_old_one_kept(log, model, f
     assert log.enable_semantic() == str(model)
 
 
-@pytest.mark.parametrize("module", ["onnxruntime", "lean_log.index.encoder"], ids=["absent", "too old"])
+@pytest.mark.parametrize(
+    "module", ["onnxruntime", "lean_log.index.meaning.encoder"], ids=["absent", "too old"]
+)
 def test_without_the_extra_it_cannot_be_turned_on(log, folder, monkeypatch, module):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(LeanLogError, match="needs the extra 'semantic'"):
@@ -251,7 +253,7 @@ def test_without_the_extra_it_cannot_be_turned_on(log, folder, monkeypatch, modu
 
 
 def test_the_model_is_loaded_once_and_only_when_words_are_unsure(log, model, folder):
-    from lean_log.index.encoder import loaded
+    from lean_log.index.meaning.encoder import loaded
 
     off = modules_loaded(folder, f"open_log().context({PARAPHRASE!r})")
     assert not any(name in HEAVY or "meaning" in name or "model_" in name for name in off)

@@ -207,8 +207,8 @@ def test_while_nothing_happens_the_check_loads_nothing_that_runs_git(tracked):
     tracked.open().add("Here", "p", diff=False)
     script = "import lean_log, sys; lean_log.open_log(on_note=print).context('first'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tracked.root, text=True).split()
-    assert "lean_log.record.watch" in loaded
-    assert not {"git", "lean_log.record.erased"} & set(loaded)
+    assert "lean_log.record.syncing.watch" in loaded
+    assert not {"git", "lean_log.record.syncing.erased"} & set(loaded)
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MOST_ENTRIES", 3), ("MOST_BYTES", 3500)])

@@ -14,7 +14,7 @@ from recording import changed_lines, edit, record
 from support import COMMAND, Project
 
 from lean_log import open_log
-from lean_log.record.folders import in_short
+from lean_log.record.capture.folders import in_short
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and permissions")
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from lean_log.record.secrets import is_secret_file, redact
+from lean_log.record.masking.secrets import is_secret_file, redact
 
 TOKEN = "ghp_" + "a1B2" * 9
 KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC" * 2

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from support import COMMAND, shared
 
 from lean_log import open_log
-from lean_log.index import build
+from lean_log.index.upkeep import build
 from web.driving import (
     EXAMPLE,
     expect_names,

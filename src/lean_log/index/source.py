@@ -52,7 +52,7 @@ class Source:
 
     def ask(self, question: Callable[[Index], Answer]) -> Answer:
         """`question` may run twice, and must not keep the index."""
-        from lean_log.index.cache import with_index
+        from lean_log.index.upkeep.cache import with_index
 
         with self.read() as log:
             return with_index(log, question, self.progress, wait=self.wait)
@@ -64,7 +64,7 @@ class Source:
         with self.read() as log:
             if log.size < _QUICK_TO_SCAN_BYTES:
                 return otherwise(log)
-            from lean_log.index.cache import with_existing_index, with_index
+            from lean_log.index.upkeep.cache import with_existing_index, with_index
 
             if not self.wait:
                 return with_index(log, question, self.progress, wait=False)
@@ -77,7 +77,7 @@ class Source:
         with self.read() as log:
             if log.size < WHOLLY_READ_BYTES:
                 return otherwise(log)
-            from lean_log.index.cache import with_existing_index
+            from lean_log.index.upkeep.cache import with_existing_index
 
             return with_existing_index(log, question, "none", otherwise=lambda: otherwise(log))
 
@@ -122,7 +122,7 @@ class MemorySource(Source):
     def __init__(self, name: str, data: bytes, note: Callable[[str], None]) -> None:
         import threading
 
-        from lean_log.index.cache import memory_index
+        from lean_log.index.upkeep.cache import memory_index
 
         super().__init__(Path(name), Path(), None, note)
         self._index = memory_index(Snapshot(self.path, self.reporter(), io.BytesIO(data)))

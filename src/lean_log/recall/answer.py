@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from lean_log.index.commit_cache import with_commits
-from lean_log.index.commits import CommitIndex
+from lean_log.index.commits.cache import with_commits
+from lean_log.index.commits.lookup import CommitIndex
 from lean_log.index.source import Source
 from lean_log.model.commit import Commit
 from lean_log.model.hits import CLOSE, MATCH, SURE, Answer, Hit
 from lean_log.recall.hits import first_of_each, linked_hits, with_companions
 from lean_log.recall.logs import OpenLog, ask_all
-from lean_log.recall.matches import Found, helped_by_meaning, in_order, interleaved, strong_matches
+from lean_log.recall.matching.matches import Found, helped_by_meaning, in_order, interleaved, strong_matches
+from lean_log.recall.matching.ranking import Match, ranked
 from lean_log.recall.modified import lifted_if_modified
-from lean_log.recall.ranking import Match, ranked
 from lean_log.vcs.status import read_head
 
 _LEADERS = 3
@@ -61,7 +61,7 @@ def _best(logs: list[OpenLog], rankings: list[list[Found]], commits: list[Found]
     """Checks for gone work only once it is known what will be shown."""
     for place, log in enumerate(logs):
         if commits and log.index.size and log.source.repository:
-            from lean_log.recall.carried import without_carriers
+            from lean_log.recall.matching.carried import without_carriers
 
             rankings[place], commits = without_carriers(
                 log.source.repository, log.index, rankings[place], commits, place

@@ -3,8 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from lean_log.index.commit_messages import bare_title, reverted_by
-from lean_log.index.commit_secrets import masked, masked_patch
+from lean_log.index.commits.messages import bare_title, reverted_by
+from lean_log.index.commits.secrets import masked, masked_patch
 from lean_log.model.commit import Commit, CommitFacts
 from lean_log.store.leaks import Leaks
 from lean_log.vcs.commits import full_sha, list_commits, read_commits, read_patches

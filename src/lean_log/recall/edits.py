@@ -78,7 +78,7 @@ def _writers(
     index: Index, diffs: DiffIndex, name: str, content: str, replacements: Iterable[Replacement]
 ) -> list[str]:
     """The entries that wrote the changed lines, the one with the most first."""
-    from lean_log.recall.lines import writers_of
+    from lean_log.recall.origins.lines import writers_of
 
     written: Counter[str] = Counter()
     for old, new in replacements:

@@ -10,7 +10,7 @@ from lean_log.index.words import query_words
 from lean_log.model.entry import Entry, time_key
 from lean_log.model.hits import Context, Hit
 from lean_log.model.references import ID_PREFIX
-from lean_log.recall.english import STOP_WORDS
+from lean_log.recall.matching.english import STOP_WORDS
 from lean_log.recall.standing import current, dead_ends, solver
 
 _ERROR_LINE = (
@@ -110,7 +110,7 @@ def _may_know_a_test(index: Index, lines: list[str]) -> bool:
 
 
 def _answers(source: Source, index: Index, entries: list[Entry]) -> list[Hit]:
-    from lean_log.recall.gone import find_gone
+    from lean_log.recall.origins.gone import find_gone
 
     fixes, attempts = [], []
     for entry in entries:

@@ -36,7 +36,7 @@ class OpenLog:
         self._checked.update(entry.id for entry in new)
         diffs = DiffFolder(self.source.path)
         if self.source.repository and any(diffs.has(entry.id) for entry in new):
-            from lean_log.recall.gone import find_gone
+            from lean_log.recall.origins.gone import find_gone
 
             self.gone |= find_gone(self.source, self.index, new)
 

@@ -4,8 +4,8 @@ from pathlib import PureWindowsPath
 
 from lean_log.index.source import Source
 from lean_log.model.filters import clean_path
-from lean_log.recall.clues import Memory, rarity
-from lean_log.recall.matches import Found
+from lean_log.recall.matching.clues import Memory, rarity
+from lean_log.recall.matching.matches import Found
 from lean_log.vcs.status import modified_files
 
 _LIFT = 0.4

@@ -11,7 +11,7 @@ from lean_log.model.patch import split_patch
 from lean_log.model.review import Item, Review
 from lean_log.recall.range_entries import entries_of
 from lean_log.recall.standing import current, linked
-from lean_log.record.choosing import Scope
+from lean_log.record.capture.choosing import Scope
 from lean_log.store.diffs import DiffFolder
 from lean_log.vcs.ranges import range_named, usual_range
 

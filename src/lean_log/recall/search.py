@@ -5,8 +5,8 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from lean_log.index.commit_cache import with_commits
-from lean_log.index.commits import CommitIndex
+from lean_log.index.commits.cache import with_commits
+from lean_log.index.commits.lookup import CommitIndex
 from lean_log.index.entries import NO_LIMIT, Index
 from lean_log.index.source import Source
 from lean_log.index.text import WEIGHTS
@@ -14,11 +14,11 @@ from lean_log.index.words import typed_words
 from lean_log.model.entry import Entry
 from lean_log.model.filters import Filter, exact_text, fold
 from lean_log.model.hits import CLOSE
-from lean_log.recall.clues import Memory, rows_named
 from lean_log.recall.logs import distinct, take_turns
-from lean_log.recall.matches import helped_by_meaning, may_use_meaning
-from lean_log.recall.ranking import ranked
-from lean_log.recall.terms import spellings_of
+from lean_log.recall.matching.clues import Memory, rows_named
+from lean_log.recall.matching.matches import helped_by_meaning, may_use_meaning
+from lean_log.recall.matching.ranking import ranked
+from lean_log.recall.matching.terms import spellings_of
 from lean_log.vcs.status import read_head
 
 CLOSEST = 10

@@ -8,7 +8,7 @@ from lean_log.index.source import WHOLLY_READ_BYTES, Source
 from lean_log.model.entry import Entry
 from lean_log.model.references import id_start
 from lean_log.model.state import SOLVED
-from lean_log.recall.english import STOP_WORDS
+from lean_log.recall.matching.english import STOP_WORDS
 from lean_log.store.snapshot import Snapshot
 from lean_log.store.standings import standings_among
 

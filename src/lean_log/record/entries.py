@@ -9,10 +9,10 @@ from lean_log.model.marks import marks_in
 from lean_log.model.schema import LINK_COLUMNS, split_list
 from lean_log.model.state import is_solution
 from lean_log.model.times import now
+from lean_log.record.capture.work import AddOptions, Note, files_cell, read_git
 from lean_log.record.fields import check_new_id, clean_fields, mask_secrets
 from lean_log.record.links import Links
 from lean_log.record.marking import Marking, split_marking, tags_with
-from lean_log.record.work import AddOptions, Note, files_cell, read_git
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.leaks import Leaks
 from lean_log.store.snapshot import Snapshot

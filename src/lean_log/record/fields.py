@@ -16,7 +16,7 @@ from lean_log.model.schema import (
 )
 from lean_log.model.state import REMARK_LABELS
 from lean_log.model.times import format_time, parse_time, stored_time
-from lean_log.record.secrets import redact
+from lean_log.record.masking.secrets import redact
 from lean_log.store.leaks import Leaks
 
 FieldValue = str | bool | datetime | Iterable[str] | None

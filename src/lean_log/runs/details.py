@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from lean_log.model.errors import GitError, LeanLogError
-from lean_log.record.secrets import redact
+from lean_log.record.masking.secrets import redact
 from lean_log.runs.causes import analysis
 from lean_log.runs.findings import Finding
 from lean_log.runs.formats.paths import is_test_frame

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lean_log.model.errors import storage_errors
-from lean_log.record.secrets import redact
+from lean_log.record.masking.secrets import redact
 from lean_log.runs.findings import Finding
 from lean_log.runs.formats.habits import is_assertion
 from lean_log.runs.formats.values.differences import one_line

@@ -8,7 +8,7 @@ from lean_log.index.text import WEIGHTS
 from lean_log.index.words import query_words
 from lean_log.model.entry import Entry
 from lean_log.model.errors import LeanLogError
-from lean_log.recall.english import STOP_WORDS
+from lean_log.recall.matching.english import STOP_WORDS
 from lean_log.recall.search import search
 from lean_log.recall.standing import current, dead_ends, solver
 from lean_log.runs.causes import Cause, Logged

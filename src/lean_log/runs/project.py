@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from lean_log.record.secrets import is_secret_file, redact
+from lean_log.record.masking.secrets import is_secret_file, redact
 from lean_log.runs.formats import paths
 from lean_log.runs.model import Failure, Run
 from lean_log.store.leaks import Leaks

@@ -55,7 +55,9 @@ def _read_steps(git: Git, depth: int) -> list[Step]:
 
 def bookmark(reflog: list[Step]) -> list[str]:
     """Without commit messages, which may hold a secret."""
-    return [f"{step.commit} {step.time} {step.subject.partition(':')[0]}" for step in reflog[:_BOOKMARK_LINES]]
+    return [
+        f"{step.commit} {step.time} {step.subject.partition(':')[0]}" for step in reflog[:_BOOKMARK_LINES]
+    ]
 
 
 def steps_since(reflog: list[Step], mark: list[str]) -> list[Step] | None:

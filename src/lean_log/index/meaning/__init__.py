@@ -1,0 +1,1 @@
+"""The model, and the vectors that it makes of entries."""

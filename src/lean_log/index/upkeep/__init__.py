@@ -1,0 +1,1 @@
+"""Building the entries' index, and keeping it true to the log."""

@@ -1,0 +1,1 @@
+"""Scoring entries and commits for a question: by words, paths and meaning."""

@@ -1,0 +1,43 @@
+"""Whether the lines that an entry added are still in this checkout.
+
+A false `gone` is the worse mistake, so any doubt counts for the entry. While its lines are in their files,
+which is the usual case, the check reads the diff and those files and nothing else.
+"""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from lean_log.index.entries import Index
+from lean_log.index.source import Source
+from lean_log.model.entry import Entry
+from lean_log.model.origins import Gone
+from lean_log.model.patch import split_patch
+from lean_log.recall.origins.added import Added, Files, distinctive_lines
+from lean_log.store.diffs import DiffFolder
+
+# An entry with more than one line in this many still in place is not gone.
+_HARDLY_ANY = 10
+
+
+def find_gone(source: Source, index: Index, entries: Iterable[Entry]) -> dict[str, Gone]:
+    """Those of `entries` that are gone, by id. Give it only the entries that will be shown."""
+    if source.repository is None:
+        return {}
+    diffs, files = DiffFolder(source.path), Files(source.repository)
+    missing = {}
+    for entry in entries:
+        patch = diffs.read(entry.id) or b""
+        # Text above the first file names those that the diff left out, and they may well be here.
+        lines = distinctive_lines(split_patch(patch)) if patch.startswith(b"diff --git ") else []
+        if lines and not _is_in_place(lines, files):
+            missing[entry] = lines
+    if not missing:
+        return {}
+    from lean_log.recall.origins.missing import confirm_gone
+
+    return confirm_gone(source, index, source.repository, files, missing)
+
+
+def _is_in_place(lines: list[Added], files: Files) -> bool:
+    enough = len(lines) // _HARDLY_ANY + 1
+    return len(list(islice(files.kept(lines), enough))) == enough

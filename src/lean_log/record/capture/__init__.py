@@ -1,0 +1,1 @@
+"""Making an entry's diff from the work tree."""

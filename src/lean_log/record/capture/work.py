@@ -1,0 +1,101 @@
+"""What `add` takes from git: the commit, the diff and the files. Whatever goes wrong, the entry is saved."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from lean_log.model.entry import Entry
+from lean_log.model.errors import GitError, InputError, StorageError
+from lean_log.model.schema import one_line
+from lean_log.record.capture.folders import in_short
+from lean_log.store.diffs import DiffFolder
+from lean_log.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from lean_log.record.capture.choosing import Reason
+    from lean_log.record.capture.recorder import Recorder, Work
+
+Note = Callable[[str], None]
+
+_PATHS_NAMED = 10
+_LEFT_OUT: "dict[Reason, str]" = {
+    "secret": "left secret files out of the diff: {} (--no-redact keeps them)",
+    "too large": "left out of the diff, which holds at most 1 MB: {}",
+    "crowded": "left out of the diff, with over 500 untracked files: {} (ignore it, or git add it)",
+    "unreadable": "left out of the diff, as unreadable: {}",
+}
+
+
+class AddOptions(NamedTuple):
+    """`root` is the repository whose work is recorded, unless the command ran in a `submodule` of it.
+
+    `also_files` join those that the diff names.
+    """
+
+    root: Path | None
+    diff: bool
+    diff_base: str | None
+    redact: bool
+    also_files: tuple[str, ...] = ()
+    submodule: Path | None = None
+
+
+def last_with_work(log: Snapshot) -> Entry | None:
+    """The entry that the next diff starts from. A to-do takes no credit, so it is passed over."""
+    tail = log.tail()
+    if not tail or not tail.rows:
+        return None
+    diffs = DiffFolder(log.path)
+    for row in reversed(tail.rows):
+        if row.entry.marks.state != "open" or diffs.has(row.entry.id):
+            return row.entry
+    return tail.rows[0].entry
+
+
+def read_git(log: Snapshot, options: AddOptions, note: Note) -> "tuple[Recorder | None, Work | None]":
+    if options.root is None:
+        if options.diff_base:
+            raise InputError("a diff base needs a git repository", "run this inside one")
+        if options.diff:
+            note("no git repository, so no diff")
+        return None, None
+    from lean_log.record.capture.recorder import Recorder
+    from lean_log.vcs.git import QuickGit
+    from lean_log.vcs.worktree import read_checkout
+
+    recorder = work = None
+    try:
+        git = QuickGit(options.root)
+        checkout = read_checkout(git)
+        if options.submodule:
+            checkout = read_checkout(QuickGit(options.submodule))._replace(short_sha=checkout.short_sha)
+        recorder = Recorder(checkout, log, keep_secrets=not options.redact)
+        if options.diff:
+            git.require_version()
+            work = recorder.work(last_with_work(log), options.diff_base)
+    except (GitError, StorageError) as error:
+        note(f"no diff: {error}")
+    except OSError as error:
+        note(f"no diff: {error}; check the permissions and the free disk space")
+    if work is None:
+        return recorder, None
+    if options.submodule:
+        work = work.below(options.submodule.relative_to(options.root).as_posix() + "/")
+    _report(work, note)
+    return recorder, work._replace(files=sorted(in_short(work.files)))
+
+
+def _report(work: "Work", note: Note) -> None:
+    from lean_log.record.capture.recorder import left_for
+
+    for reason, message in _LEFT_OUT.items():
+        if paths := left_for(reason, work.left_out):
+            more = f" and {len(paths) - _PATHS_NAMED} more" if len(paths) > _PATHS_NAMED else ""
+            note(message.format(", ".join(paths[:_PATHS_NAMED]) + more))
+    if work.redactions:
+        note(f"redacted {work.redactions} secret(s) in the diff (--no-redact keeps them)")
+
+
+def files_cell(paths: list[str]) -> str:
+    return one_line(os.fsencode(",".join(in_short(paths))).decode(errors="replace"))

@@ -1,0 +1,1 @@
+"""Keeping every entry across clones, branches and git's accidents."""
