@@ -1,6 +1,7 @@
 """Timing a process and printing the figures. Needs GNU time, for the peak memory."""
 
 import compileall
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,9 @@ import lean_log
 
 # pip compiles a package as it installs it, but not an editable one.
 compileall.compile_dir(Path(lean_log.__file__).parent, quiet=2)
+
+# Whoever runs this may have turned meaning on.
+os.environ["XDG_CONFIG_HOME"] = os.path.join(tempfile.gettempdir(), "l-log-no-settings")
 
 L_LOG = [str(Path(sys.executable).with_name("l-log"))]
 

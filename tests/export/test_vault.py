@@ -69,6 +69,7 @@ def test_a_note_has_its_properties_sections_links_and_diff(repo):
     properties, body = split(found["2026-01-14-fix-login-2"])
     del properties["last-commit-short-sha"]
     assert properties == {
+        "state": "solved",
         "id": second,
         "title": "Fix: login #2",
         "tags": ["bug", "no"],

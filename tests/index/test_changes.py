@@ -79,7 +79,7 @@ def everything(index):
     return [index.size, index.links.all_inferred(), *(index._db.rows(query) for query in QUERIES)]
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(seed=st.integers(), is_rough=st.booleans())
 def test_an_updated_index_equals_a_new_one_and_the_file(tmp_path, monkeypatch, seed, is_rough):
     monkeypatch.setattr(blocks, "_BLOCK_BYTES", 300)

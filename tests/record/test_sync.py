@@ -5,12 +5,12 @@ import sys
 import pytest
 from team_simulation import Seat
 
-from lean_log import open_log
+from lean_log.front import open_front
 
 
 class Clone(Seat):
     def open(self):
-        return open_log(self.log, cwd=self.root, on_note=self.notes.append)
+        return open_front(self.log, cwd=self.root, on_note=self.notes.append)
 
     def add(self, name="A task"):
         return self.open().add(name, "A problem").id
