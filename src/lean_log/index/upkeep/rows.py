@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from lean_log.index.database import IN_LIST, Database
 from lean_log.index.upkeep.relay import Relay
-from lean_log.index.upkeep.vocabulary import NewWords, learn_words
+from lean_log.index.upkeep.vocabulary import learn_spelled, spell, start_spelling
 from lean_log.index.words import ExtraForms
 from lean_log.model.entry import cause_links, replacement_links
 from lean_log.model.filters import clean_path, exact_text, fold
@@ -37,7 +37,7 @@ def digest_of(row: Row) -> int:
 class _Batch:
     """Worked out column by column, which is several times quicker than entry by entry."""
 
-    def __init__(self, placed: Sequence[Placed], forms: ExtraForms, new_words: NewWords) -> None:
+    def __init__(self, placed: Sequence[Placed], forms: ExtraForms) -> None:
         self._numbers, positions, self._rows = zip(*placed, strict=True)
         self._entries, starts, stops, _, layouts, _ = zip(*self._rows, strict=True)
         self._cells = dict(
@@ -59,7 +59,7 @@ class _Batch:
             "text": {"rowid": self._numbers, **fields, "forms": extra_forms},
         }
         self._links = self._link_rows()
-        self._words = new_words.of(" ".join(texts + extra_forms))
+        self._words = " ".join(texts + extra_forms)
 
     def _searched_fields(self) -> dict[str, list[str]]:
         cells = self._cells
@@ -111,7 +111,7 @@ class _Batch:
             db.insert(f"INSERT INTO {table}({', '.join(columns)})", list(zip(*columns.values(), strict=True)))
         for table, rows in self._links.items():
             db.insert(f"INSERT OR IGNORE INTO {table}", rows)
-        learn_words(db, self._words)
+        spell(db, self._numbers[0], self._words)
 
 
 def _readable_times(cells: Iterable[str]) -> list[str]:
@@ -134,17 +134,19 @@ def _folded(row: Row, text: str) -> str | None:
 
 def insert_rows(db: Database, rows: Iterable[Placed], reached: Callable[[int], None]) -> None:
     """`reached` hears how far into the log the work has come."""
-    forms, new_words = ExtraForms(), NewWords()
+    forms = ExtraForms()
+    start_spelling(db)
     remaining = iter(rows)
     with Relay() as relay:
         while placed := list(islice(remaining, _BATCH)):
-            write = partial(_Batch(placed, forms, new_words).write, db)
+            write = partial(_Batch(placed, forms).write, db)
             if len(placed) == _BATCH:
                 relay.start(write)
             else:
                 relay.wait()
                 write()
             reached(placed[-1][2].end)
+    learn_spelled(db)
 
 
 def delete_rows(db: Database, numbers: Collection[int]) -> set[str]:
