@@ -5,8 +5,6 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from lean_log.index.commits.cache import with_commits
-from lean_log.index.commits.lookup import CommitIndex
 from lean_log.index.entries import NO_LIMIT, Index
 from lean_log.index.source import Source
 from lean_log.index.text import WEIGHTS
@@ -16,10 +14,7 @@ from lean_log.model.filters import Filter, exact_text, fold
 from lean_log.model.hits import CLOSE
 from lean_log.recall.logs import distinct, take_turns
 from lean_log.recall.matching.clues import Memory, rows_named
-from lean_log.recall.matching.matches import helped_by_meaning, may_use_meaning
-from lean_log.recall.matching.ranking import ranked
 from lean_log.recall.matching.terms import spellings_of
-from lean_log.vcs.status import read_head
 
 CLOSEST = 10
 
@@ -65,6 +60,10 @@ def found_entries(
 
 
 def found_commits(source: Source, query: str, where: Filter | None, limit: int | None) -> Results:
+    from lean_log.index.commits.cache import with_commits
+    from lean_log.index.commits.lookup import CommitIndex
+    from lean_log.vcs.status import read_head
+
     def ask(index: CommitIndex) -> Results:
         numbers, are_closest = search(index, query, limit=None if where else limit)
         commits = (commit for commit in map(index.entry, numbers) if not where or where.matches(commit))
@@ -79,7 +78,12 @@ def search_log(
 ) -> Hits:
     """Like `search`, but the model has a say in which entries are closest."""
     hits = search(index, query, allowed, limit)
-    if (hits.numbers and not hits.are_closest) or not query.strip() or not may_use_meaning(source, index):
+    if (hits.numbers and not hits.are_closest) or not query.strip():
+        return hits
+    from lean_log.recall.matching.matches import helped_by_meaning, may_use_meaning
+    from lean_log.recall.matching.ranking import ranked
+
+    if not may_use_meaning(source, index):
         return hits
     by_words = ranked(index, query, allowed)
     holding_a_word = {match.number for match in by_words}
@@ -99,6 +103,8 @@ def search(memory: Memory, query: str, allowed: set[int] | None = None, limit: i
     more = _substring_matches(memory, fold(query), set(found), allowed) if isinstance(memory, Index) else ()
     if found := list(islice(chain(found, more), limit)):
         return Hits(found, False)
+    from lean_log.recall.matching.ranking import ranked
+
     nearest = [match.number for match in ranked(memory, query, allowed)][: min(CLOSEST, limit or CLOSEST)]
     return Hits(nearest, bool(nearest))
 

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from lean_log.model.entry import Entry, cause_links, facts_of, replacement_links
-from lean_log.model.schema import POSITION
+from lean_log.model.schema import POSITION, split_list
 from lean_log.model.state import SOLVED, Facts, Link, Standing, decide, is_solution
+from lean_log.model.times import stored_time
 from lean_log.store.snapshot import Snapshot
 
 _TAGS, _SOLUTION = POSITION["tags"], POSITION["solution"]
 _CAUSES, _EFFECTS = POSITION["causeIds"], POSITION["effectIds"]
+_ID, _CREATED = POSITION["id"], POSITION["created-at"]
 
 
 class Census:
@@ -19,23 +21,32 @@ class Census:
         self._facts: dict[str, Facts] = {}
         self._causes: list[Link] = []
         self._replacements: list[Link] = []
+        # Unmarked rows with a solution and causes. Most cite only entries that are solved anyway.
+        self._plain_fixes: list[tuple[str, str, str]] = []
 
     def entries(self) -> Iterator[Entry]:
         for entry in self._read():
             cells = entry.cells
-            if cells[_CAUSES] or cells[_EFFECTS] or ":" in cells[_TAGS] or not is_solution(cells[_SOLUTION]):
+            if cells[_EFFECTS] or ":" in cells[_TAGS] or not is_solution(cells[_SOLUTION]):
                 self._facts[entry.id] = facts_of(entry)
                 self._causes += cause_links(entry)
                 self._replacements += replacement_links(entry)
+            elif cells[_CAUSES]:
+                self._plain_fixes.append((cells[_ID], cells[_CAUSES], cells[_CREATED]))
             yield entry
 
     def standings(self) -> dict[str, Standing]:
         """Once `entries` is read to its end. An entry that is left out has its own solution."""
+        facts = self._facts
         # A row that says nothing itself still counts if another names it as its effect, or replaces it.
         named = {effect for _, effect in self._causes} | {old for old, _ in self._replacements}
-        if unseen := named - self._facts.keys():
-            self._facts |= {entry.id: facts_of(entry) for entry in self._read() if entry.id in unseen}
-        decided = decide(self._facts, self._causes, self._replacements)
+        if unseen := named - facts.keys():
+            facts |= {entry.id: facts_of(entry) for entry in self._read() if entry.id in unseen}
+        for fix, causes, created in self._plain_fixes:
+            if links := [(cause, fix) for cause in split_list(causes) if cause in facts]:
+                self._causes += links
+                facts.setdefault(fix, Facts(created if stored_time(created) else "", has_solution=True))
+        decided = decide(facts, self._causes, self._replacements)
         return {entry_id: standing for entry_id, standing in decided.items() if standing != SOLVED}
 
 
