@@ -67,14 +67,16 @@ def entries_json(entries: Iterable[Entry], columns: Sequence[str] = ()) -> Itera
 
 def telling_columns(entries: Sequence[Entry]) -> Sequence[str]:
     """For an answer. Every other state shows in an entry's own cells, but `replaced` needs a column."""
-    derived = [STATE] if any(entry.state == "replaced" for entry in entries) else []
-    if any(entry.log for entry in entries):
-        derived.append(LOG)
-    return (
-        [*(column for column in COLUMNS if any(entry[column] for entry in entries)), *derived]
-        if derived
-        else ()
-    )
+    needed: set[str] = set()
+    for entry in entries:
+        if entry.state == "replaced":
+            needed.add(STATE)
+        if entry.log:
+            needed.add(LOG)
+    if not needed:
+        return ()
+    filled = [column for column in COLUMNS if any(entry[column] for entry in entries)]
+    return filled + [column for column in (STATE, LOG) if column in needed]
 
 
 def entries_csv(entries: Iterable[Entry], columns: Sequence[str] = ()) -> Iterator[str]:
