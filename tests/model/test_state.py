@@ -108,6 +108,8 @@ def test_replacements_resolve_to_their_end(folder, log):
         assert rows(folder.run(*command).stdout)[0]["state"] == "replaced"
     assert f"replaced by {third[:8]}" in folder.run("view", first, "--human").stdout
     assert "replaces" in folder.run("graph", first).stdout
+    log.update(first, state="solved")
+    assert f"stays replaced by {third[:8]}" in log.notes[-1]
     log.remove(third)
     assert states(log) == {"first": "replaced", "second": "solved"}
 

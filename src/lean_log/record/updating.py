@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from lean_log.model.entry import Entry, all_cells, entry_from
 from lean_log.model.errors import InputError
+from lean_log.model.references import id_start
 from lean_log.model.state import is_solution, state_words
 from lean_log.model.times import now
 from lean_log.record.entries import Cells, require_solved, resolve_links
@@ -42,7 +43,11 @@ def update_entry(
     new.index = old.index
     if marking.state == "solved" and not is_solution(new.solution):
         require_solved(log, new.id, [new])
+    successors = _successors(log, new) if marking.state else ()
     rewrite(log, {old.id: new})
+    if successors:
+        names = ", ".join(map(id_start, successors))
+        note(f"the entry stays replaced by {names}; to undo that, change the --replaces that names it")
     if (
         marks.state
         and marks.state == old.marks.state
@@ -63,6 +68,12 @@ def _check(old: Entry, cells: Cells, marking: Marking) -> None:
     for column in ("name", "problem"):
         if cells.get(column) == "":
             raise InputError(f"{column} cannot be emptied", "give it some text")
+
+
+def _successors(log: Snapshot, entry: Entry) -> tuple[str, ...]:
+    if not log.count(f":{entry.id}".encode(), log.size):
+        return ()
+    return standing_with(log, entry.id, [entry]).successors
 
 
 def _gives_solution(old: Entry, cells: Cells) -> bool:
