@@ -3,7 +3,9 @@
 import http.server
 import os
 import shlex
+import signal
 import threading
+from functools import partial
 
 import pytest
 from support import COMMAND
@@ -55,8 +57,10 @@ def test_a_pre_push_hook_may_itself_run_sync(sharing):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no way to send Ctrl-C to one hook")
-def test_a_hook_that_takes_too_long_is_stopped_and_may_clean_up(sharing):
+def test_a_hook_that_takes_too_long_is_stopped_and_may_clean_up(sharing, request):
     a, _ = sharing
+    # As in a background job, which is how agents often run.
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN)))
     hook(a.root / ".git/hooks/pre-push", "trap 'touch cleaned; exit 1' INT TERM; touch started; sleep 600")
     a.work("Second")
     with pytest.raises(GitError, match="took longer than 2 s"):

@@ -7,7 +7,8 @@ import subprocess
 import sys
 import time
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
 
 from lean_log.model.errors import GitError
@@ -82,7 +83,8 @@ class Remote:
         started = time.monotonic()
         # Only at a terminal can git ask for a password. Elsewhere it gets a group that can be stopped whole.
         is_own_group = not (self._terms.may_prompt and os.isatty(0))
-        running = self._start(arguments, is_own_group)
+        with _hearing_ctrl_c():
+            running = self._start(arguments, is_own_group)
         process: subprocess.Popen[bytes] = running.proc
         try:
             output, errors = process.communicate(timeout=max(0, self._seconds_left))
@@ -116,6 +118,17 @@ def _default_remote(git: Git) -> str:
     if "origin" not in remotes and len(remotes) != 1:
         raise GitError("this repository has no remote named origin", "name one: l-log sync REMOTE")
     return "origin" if "origin" in remotes else remotes[0]
+
+
+@contextmanager
+def _hearing_ctrl_c() -> Iterator[None]:
+    """A background job ignores Ctrl-C, and so would what it starts. A handler is not inherited."""
+    with ExitStack() as stack:
+        if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+            # Only the main thread may set one.
+            with suppress(ValueError):
+                stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *_: None))
+        yield
 
 
 def _stop(process: "subprocess.Popen[bytes]", is_own_group: bool) -> None:
