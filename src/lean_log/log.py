@@ -365,7 +365,8 @@ class Log:
         fresh = [entry_from(draft.cells) for draft in drafts if not draft.is_import]
         candidates = possible_twins(self._source, fresh)
         if self.repository and self.is_shared:
-            drafts = [on_branch(draft, current_branch(self.repository)) for draft in drafts]
+            branch = current_branch(self.repository)
+            drafts = [on_branch(draft, branch) for draft in drafts]
         with self._edit() as log:
             watch = Watch(self.path)
             added = add_entries(log, drafts, options, self._source.note)

@@ -1,13 +1,14 @@
 """`l-log redact`. Nothing here may print the value."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Annotated
 
 from lean_log.cli.options import LogOption, Words, log_and_words, words
 from lean_log.cli.output import note, write
 from lean_log.model.errors import InputError
 from lean_log.model.masks import Redacted
+from lean_log.model.problems import some_of
 from lean_log.store.places import shown_path
 
 _NAMED = 5
@@ -47,16 +48,11 @@ def _report(result: Redacted) -> Iterator[str]:
     masked = [f"{count} {one if count == 1 else many}" for count, one, many in counts if count]
     yield f"Masked in {', '.join(masked)}." if masked else "Not found in the log, its diffs or its copies."
     if result.files:
-        yield f"Still in files: {_some(result.files)}"
+        yield f"Still in files: {some_of(result.files, _NAMED)}"
     if result.commits:
-        yield f"Still in git's history: {_some(result.commits)}"
+        yield f"Still in git's history: {some_of(result.commits, _NAMED)}"
     if result.is_synced:
         yield "Still in the synced ref (refs/l-log/). l-log sync masks its latest copy, but not its history."
     if not result.is_complete:
         yield "git's history could not be searched in full."
     yield "Rotate the secret: it may have been copied already."
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more

@@ -13,7 +13,7 @@ from lean_log.index.database import IN_LIST, LAST_CHARACTER, Database
 from lean_log.index.links import Links
 from lean_log.index.packed import Packed
 from lean_log.index.states import stored_standing
-from lean_log.index.text import Text
+from lean_log.index.text import Text, any_of
 from lean_log.model.entry import Entry
 from lean_log.model.errors import LeanLogError
 from lean_log.model.filters import Filter
@@ -215,7 +215,7 @@ class Index:
 
     def open_holding(self, words: Iterable[str], limit: int) -> list[int]:
         """Open entries that hold all of `words`, last first."""
-        query = " ".join('"' + word.replace('"', '""') + '"' for word in words)
+        query = " AND ".join(any_of([word]) for word in words)
         sql = """SELECT n FROM text CROSS JOIN entries ON n = text.rowid
                  WHERE text MATCH ? AND state = 'open' ORDER BY text.rowid DESC LIMIT ?"""
         return self._db.column(sql, query, limit) if query else []

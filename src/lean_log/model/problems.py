@@ -1,6 +1,6 @@
 """Something wrong in a log that does not stop it being read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 
@@ -33,3 +33,9 @@ def no_progress(done: int, total: int) -> None:
 def excerpt(text: str) -> str:
     text = text.strip()
     return repr(text if len(text) <= 60 else text[:60] + "…")
+
+
+def some_of(names: Sequence[str], most: int) -> str:
+    """Such as `a, b and 3 more`."""
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown

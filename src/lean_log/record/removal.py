@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from lean_log.model.entry import Entry
 from lean_log.model.errors import EntryNotFoundError
+from lean_log.model.problems import some_of
 from lean_log.model.references import ID_PREFIX, id_start, index_in, names_id
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.kept import Kept
@@ -30,9 +31,7 @@ def take_out(
     DiffFolder(log.path).remove(removed.id)
     kept.forget([removed.id])
     if dangling:
-        named = ", ".join(dangling[:_LINKS_NAMED])
-        if dangling[_LINKS_NAMED:]:
-            named += f" and {len(dangling) - _LINKS_NAMED} more"
+        named = some_of(dangling, _LINKS_NAMED)
         note(f"links to {id_start(removed.id)} now dangle: {named}; change them with l-log update")
     return removed
 

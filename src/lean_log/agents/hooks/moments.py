@@ -11,6 +11,7 @@ from lean_log.agents.hooks.prompts import REMINDER_START, question_in
 from lean_log.front import FrontLog
 from lean_log.model.errors import EntryNotFoundError
 from lean_log.model.hits import Hit
+from lean_log.model.problems import some_of
 
 PROMPT_BUDGET = 300
 TOOL_BUDGET = 200
@@ -113,10 +114,9 @@ class Moments:
         files = self._log.unlogged_files(self._conversation.began_at())
         if not files or not self._conversation.claim_reminder(self._last_id()):
             return ""
-        more = f" and {len(files) - _FILES_NAMED} more" if len(files) > _FILES_NAMED else ""
         command = shlex.join(["l-log", "add", *filter(None, [self._named_log])])
         return (
-            f"{REMINDER_START}{', '.join(files[:_FILES_NAMED])}{more}. If that is your work, run: {command} "
+            f"{REMINDER_START}{some_of(files, _FILES_NAMED)}. If that is your work, run: {command} "
             "'Title' --problem='…' --solution='…' (no --solution if unfinished). Otherwise just stop."
         )
 

@@ -44,6 +44,7 @@ from lean_log.recall.origins.targets import Target, target_named
 from lean_log.recall.origins.why import blame, explain
 from lean_log.store.diffs import DiffFolder
 from lean_log.store.places import LOG_VARIABLE, find_log
+from lean_log.store.stamps import log_stamps
 
 Answer = TypeVar("Answer")
 _MOST_NEIGHBOURS = 500
@@ -81,7 +82,7 @@ class Browser:
         """Changes when the log or its diffs do."""
         if self._diffs is None:
             return "dropped"
-        return " ".join(map(_file_stamp, (self._source.path, self._diffs.folder)))
+        return str(list(log_stamps(self._source.path).values()))
 
     def named_log(self) -> Path | None:
         """The log's path, unless a command would find it unaided. Another terminal may lack the variable."""
@@ -215,14 +216,6 @@ class Browser:
     def archive(self, where: Filter) -> Archive:
         diffs = DiffFolder(self._source.path)
         return self._ask(lambda _, cards: archive(cards, diffs, where, self.named_log()))
-
-
-def _file_stamp(path: Path) -> str:
-    try:
-        status = path.stat()
-    except OSError:
-        return "none"
-    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}-{status.st_ino}"
 
 
 def _named(index: Index, reference: str) -> int:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lean_log.model.entry import Entry
 from lean_log.model.errors import GitError, InputError, StorageError
+from lean_log.model.problems import some_of
 from lean_log.model.schema import one_line
 from lean_log.record.capture.folders import in_short
 from lean_log.store.diffs import DiffFolder
@@ -91,8 +92,7 @@ def _report(work: "Work", note: Note) -> None:
 
     for reason, message in _LEFT_OUT.items():
         if paths := left_for(reason, work.left_out):
-            more = f" and {len(paths) - _PATHS_NAMED} more" if len(paths) > _PATHS_NAMED else ""
-            note(message.format(", ".join(paths[:_PATHS_NAMED]) + more))
+            note(message.format(some_of(paths, _PATHS_NAMED)))
     if work.redactions:
         note(f"redacted {work.redactions} secret(s) in the diff (--no-redact keeps them)")
 
